@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from dancebeat.api import track_events
-from dancebeat.editing.examples import SHAPES, SUFFIX, Example, read_example
+from dancebeat.editing.examples import FIELDS, SUFFIX, Example, read_example
 from dancebeat.errors import DancebeatError
 from dancebeat.files import atomic
 from dancebeat.frames import Observation
@@ -35,7 +35,7 @@ def finetune(folder: Path, output: Path, steps: int | None) -> Iterator[str]:
     examples = [read_example(path) for path in sorted(folder.glob(f"*{SUFFIX}"))]
     if not examples:
         raise DancebeatError(f"{folder} has no *{SUFFIX} files. Make them with `dancebeat label`.")
-    for kind in SHAPES:
+    for kind in FIELDS:
         if not any(kind in example for example in examples):
             continue
         training, held_out = _split(
@@ -114,11 +114,7 @@ def _idle_samples(rng: np.random.Generator, samples: np.ndarray, kind: str) -> n
 
 
 def _f_measure(examples: list[Example], kind: str, models: tuple[Path, ...]) -> float:
-    options, field = (
-        Options(model=models, latency=100, min_confidence=0),
-        "keypoints" if kind == "pose" else kind,
-    )
-    scores = []
+    options, field, scores = Options(model=models, latency=100, min_confidence=0), FIELDS[kind], []
     for example in examples:
         seen = [Observation(step / RATE, **{field: sample}) for step, sample in enumerate(example[kind])]
         beats = example["beats"][example["beats"] < len(seen) / RATE]

@@ -7,19 +7,19 @@ import numpy as np
 from dancebeat.errors import DancebeatError, reading
 from dancebeat.files import atomic
 from dancebeat.frames import Observation
-from dancebeat.skeleton import JOINTS
 from dancebeat.sources.keypoint_file import open_arrays
-from dancebeat.tracking.features import MOTION_SIZE, RATE
+from dancebeat.sources.recording import SHAPES
+from dancebeat.tracking.features import RATE
 from dancebeat.tracking.grid import on_grid
 
 VERSION, SUFFIX = 1, ".example.npz"
-SHAPES = {"pose": (JOINTS, 3), "motion": (MOTION_SIZE,)}
+FIELDS = {"pose": "keypoints", "motion": "motion"}  # what each network reads of an Observation
 Example = dict[str, np.ndarray]  # `beats` in seconds from the first step, and `pose`, `motion` or both
 
 
 def write_example(path: Path, observations: list[Observation], beats: np.ndarray) -> None:
     start, example = observations[0].time, {}
-    for kind, field in (("pose", "keypoints"), ("motion", "motion")):
+    for kind, field in FIELDS.items():
         seen = [(o.time - start, sample) for o in observations if (sample := getattr(o, field)) is not None]
         if any(sample.any() for _, sample in seen):
             times, samples = zip(*seen)
@@ -34,5 +34,5 @@ def read_example(path: Path) -> Example:
     with reading(path, "an example from `dancebeat label`"), open_arrays(path) as arrays:
         if arrays["version"] > VERSION:
             raise DancebeatError(f"{path} was made by a newer dancebeat. Upgrade dancebeat.")
-        samples = {kind: arrays[kind].reshape(-1, *shape) for kind, shape in SHAPES.items() if kind in arrays}
+        samples = {kind: arrays[kind].reshape(-1, *SHAPES[FIELDS[kind]]) for kind in FIELDS if kind in arrays}
         return samples | {"beats": arrays["beats"]}

@@ -2,7 +2,6 @@
 
 import importlib
 import logging
-import multiprocessing
 import os
 import signal
 import sys
@@ -11,6 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from multiprocessing.connection import Connection
 
+from dancebeat.child import Child
 from dancebeat.errors import DancebeatError, one_line
 from dancebeat.outputs.runner import Runner
 from dancebeat.outputs.spec import OutputSpec
@@ -72,16 +72,11 @@ class Clock:
         self._start()
 
     def _start(self) -> None:
-        context = multiprocessing.get_context("spawn")
-        self.pipe, theirs = context.Pipe()
-        self.process = context.Process(target=_serve, args=(theirs, self.specs), daemon=True)
-        self.process.start()
-        theirs.close()
-        self.started = time.perf_counter()
+        self.child, self.started = Child(_serve, self.specs), time.perf_counter()
 
     def wait_until_ready(self) -> None:
         try:
-            answer = self.pipe.recv()
+            answer = self.child.pipe.recv()
         except EOFError:
             answer = "The beat clock did not start. Try the outputs one at a time."
         if isinstance(answer, str):
@@ -91,9 +86,9 @@ class Clock:
     def publish(self, timeline: Timeline, epoch: float) -> None:
         """`epoch` is the perf_counter reading, which all processes share, at the Timeline's time 0."""
         try:
-            self.pipe.send((timeline, epoch))
-            while self.pipe.poll():
-                answer = self.pipe.recv()
+            self.child.pipe.send((timeline, epoch))
+            while self.child.pipe.poll():
+                answer = self.child.pipe.recv()
                 self.statuses = answer if isinstance(answer, dict) else dict.fromkeys(self.statuses, answer)
         except (EOFError, OSError):
             if time.perf_counter() - self.started > RESTART_S:
@@ -102,6 +97,4 @@ class Clock:
                 self._start()
 
     def close(self) -> None:
-        self.pipe.close()
-        self.process.join(2)
-        self.process.kill()
+        self.child.close(patience=2)

@@ -25,7 +25,6 @@ NOBODY[evidence.DANCING] = -6
 class _Stream:
     def __init__(self, model: Model, first_step: int) -> None:
         self.features, self.network = model.features(), StreamingNetwork(model)
-        self.spectrum = Spectrum(self.features.size)
         self.grid = Grid(RATE, keypoints=model.input == "pose")
         self.grid.steps = first_step
         self.ready: deque[np.ndarray] = deque()
@@ -39,15 +38,30 @@ class _Stream:
         else:
             return
         for step in self.grid.push(time, sample):
-            logits = self.network.step(features := self.features.step(step))
-            if isinstance(self.features, MotionFeatures):
-                logits[evidence.TEMPO] += self.spectrum.step(features)
-                enough = 6 * math.log(max(float(self.features.level[0]) / FAINT_MOTION, 0.25))
-                logits[evidence.DANCING] = min(logits[evidence.DANCING], enough)
+            logits = self._judge(step)
             self.age += 1
             if self.age <= evidence.HINDSIGHT_STEPS:
                 logits[evidence.EARLIER_PHASE] = 0
-            self.ready.append(NOBODY if self.grid.keypoints and not step[:, 2].any() else logits)
+            self.ready.append(logits)
+
+    def _judge(self, sample: np.ndarray) -> np.ndarray:
+        logits = self.network.step(self.features.step(sample))
+        return logits if sample[:, 2].any() else NOBODY
+
+
+class _MotionStream(_Stream):
+    features: MotionFeatures
+
+    def __init__(self, model: Model, first_step: int) -> None:
+        super().__init__(model, first_step)
+        self.spectrum = Spectrum(self.features.size)
+
+    def _judge(self, sample: np.ndarray) -> np.ndarray:
+        logits = self.network.step(features := self.features.step(sample))
+        logits[evidence.TEMPO] += self.spectrum.step(features)
+        enough = 6 * math.log(max(float(self.features.level[0]) / FAINT_MOTION, 0.25))
+        logits[evidence.DANCING] = min(logits[evidence.DANCING], enough)
+        return logits
 
 
 class EvidenceStream:
@@ -80,7 +94,8 @@ class EvidenceStream:
             self.origin = time
         for kind, sample in samples.items():
             if sample is not None and kind not in self.streams:
-                self.streams[kind] = _Stream(self.models[kind], self.steps)
+                stream_type = _MotionStream if kind == "motion" else _Stream
+                self.streams[kind] = stream_type(self.models[kind], self.steps)
             if kind in self.streams:
                 self.streams[kind].push(time - self.origin, sample)
         steps = []

@@ -2,7 +2,6 @@
 
 import importlib
 import logging
-import multiprocessing
 import signal
 import sys
 from multiprocessing.connection import Connection
@@ -10,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from dancebeat.child import Child
 from dancebeat.errors import DancebeatError, one_line
 from dancebeat.vision.people import Chooser, to_coco
 
@@ -60,27 +60,22 @@ class OpenPose:
         self.ready = True
 
     def _start(self) -> None:
-        context = multiprocessing.get_context("spawn")
-        self.pipe, theirs = context.Pipe()
-        self.process = context.Process(target=_serve, args=(theirs, self.parameters), daemon=True)
-        self.process.start()
-        theirs.close()
-        self.ready, self.waited = False, 0
+        self.child, self.ready, self.waited = Child(_serve, self.parameters), False, 0
 
     def _receive(self, timeout: float) -> list[np.ndarray] | str:
-        if not self.pipe.poll(timeout):
+        if not self.child.pipe.poll(timeout):
             raise TimeoutError
-        return self.pipe.recv()
+        return self.child.pipe.recv()
 
     def see(self, image: np.ndarray) -> np.ndarray:
         """While OpenPose restarts, nobody is seen."""
         people = []
         self.waited += 1
         try:
-            if not self.ready and self.pipe.poll():
-                self.ready = not self.pipe.recv()
+            if not self.ready and self.child.pipe.poll():
+                self.ready = not self.child.pipe.recv()
             if self.ready:
-                self.pipe.send(image)
+                self.child.pipe.send(image)
                 people = [to_coco(np.asarray(person)) for person in self._receive(FRAME_TIMEOUT_S)]
         except (EOFError, OSError):
             self.ready = False
@@ -91,6 +86,4 @@ class OpenPose:
         return self.chooser.pick(people)
 
     def close(self) -> None:
-        self.pipe.close()
-        self.process.join(0.5)
-        self.process.kill()
+        self.child.close(patience=0.5)
