@@ -12,8 +12,10 @@ from hypothesis import strategies as st
 from dancebeat import track
 from dancebeat.editing.music import music_beats
 from dancebeat.editing.sound import RATE, sound_blocks
+from dancebeat.editing.sync import compare
 from dancebeat.editing.warp import fill_gaps, pair_up, warp
 from dancebeat.sources.video import video_frames
+from dancebeat.timeline import Beat
 from rig import (
     BIN,
     dance_pictures,
@@ -107,6 +109,31 @@ def test_check_sync_on_a_folder():
     assert [row["verdict"] for row in rows] == ["in_sync", "out_of_sync", "out_of_sync", "unsure", "unsure"]
     assert b["offset_ms"] - a["offset_ms"] == pytest.approx(180, abs=20)
     assert "no sound track" in e["reason"]
+
+
+def test_half_a_beat_is_unsure_unless_the_beats_are_given():
+    write_dance_video("off.mp4", 120, 10, sound_late=0.25)
+    np.savetxt("off.beats", np.arange(20) / 2)
+
+    def check(*words):
+        return json.loads(run("check-sync", "off.mp4", "--json", *words).stdout)[0]
+
+    tracked = check()
+    assert tracked["verdict"] == "unsure" and "off-beat" in tracked["reason"]
+    assert check("--beats", "off.beats", "--offset", 20)["verdict"] == "out_of_sync"
+    assert check("--beats", "off.beats", "--offset", 250)["verdict"] == "in_sync"
+
+
+@given(st.floats(60, 180), st.floats(-1, 1), st.floats(0, 1), st.floats(0, 1), st.sampled_from([1, 1.1]))
+def test_less_confidence_only_ever_makes_a_verdict_unsure(bpm, late, confidence, share, tempo):
+    times = np.arange(24) * 60 / bpm
+    sure, doubtful = (
+        compare([Beat(time, 0, bpm, level) for time in times], times * tempo + late)
+        for level in (confidence, confidence * share)
+    )
+    assert doubtful.verdict in (sure.verdict, "unsure")
+    assert doubtful.verdict == "unsure" or confidence * share > 0.6
+    assert doubtful.offset_ms == sure.offset_ms
 
 
 def test_a_delay_is_recovered_on_real_video(shared):

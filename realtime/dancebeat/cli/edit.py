@@ -9,15 +9,14 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from dancebeat.api import track_events
 from dancebeat.batch import check_names
-from dancebeat.beat_files import beats_from_times, read_beats
+from dancebeat.beat_files import read_beats
 from dancebeat.cli.common import options_from
 from dancebeat.cli.jobs import for_each
 from dancebeat.editing import examples, sync
 from dancebeat.editing import fit_music as fitting
 from dancebeat.editing import render as rendering
-from dancebeat.editing.dance import Dance, read_dance, watch
+from dancebeat.editing.dance import Dance, find_dance, read_dance, watch
 from dancebeat.editing.movie import SUFFIXES
 from dancebeat.editing.music import music_beats
 from dancebeat.editing.retime import retime_to_beats, retime_to_tempo
@@ -131,10 +130,8 @@ def check_sync(args: argparse.Namespace) -> int:
 
 
 def _check_one(args: argparse.Namespace, video: Path) -> sync.SyncReport:
-    heard, options = music_beats(video), options_from(args)
-    if beat_file := _beat_file(args, video):
-        return sync.compare(beats_from_times(read_beats(beat_file, at_least=2)), heard)
-    return sync.compare(track_events(watch(video, options), options).beats, heard)
+    heard = music_beats(video)
+    return sync.compare(find_dance(video, options_from(args), _beat_file(args, video)).beats, heard)
 
 
 def label(args: argparse.Namespace) -> int:

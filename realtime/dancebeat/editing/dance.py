@@ -33,16 +33,21 @@ def watch(path: Path, options: Options) -> list[Observation]:
     return [event for event in observe(path, options, progress=True) if isinstance(event, Observation)]
 
 
-def read_dance(path: Path, options: Options, beat_file: Path | None, look: bool = False) -> Dance:
+def find_dance(path: Path, options: Options, beat_file: Path | None, look: bool = False) -> Dance:
     """`look` asks for observations even where a beat file makes tracking needless."""
     if beat_file:
         times = read_beats(beat_file, at_least=2) + options.offset / 1000
         check_whole(path)
         return Dance(path, start_of(path), beats_from_times(times), watch(path, options) if look else [])
     observations = watch(path, options)
-    beats = track_events(observations, options).beats
-    if len(beats) < MIN_BEATS:
+    return Dance(path, start_of(path), track_events(observations, options).beats, observations)
+
+
+def read_dance(path: Path, options: Options, beat_file: Path | None, look: bool = False) -> Dance:
+    """As `find_dance`, with enough beats to edit by."""
+    dance = find_dance(path, options, beat_file, look)
+    if not beat_file and len(dance.beats) < MIN_BEATS:
         raise DancebeatError(
             f"Nobody dances to a clear beat in {path}. Give --beats FILE, or try --min-confidence 0."
         )
-    return Dance(path, start_of(path), beats, observations)
+    return dance

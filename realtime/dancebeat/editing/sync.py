@@ -8,7 +8,8 @@ from dancebeat.editing.warp import period
 from dancebeat.timeline import Beat
 
 IN_SYNC_MS, OUT_OF_SYNC_MS = 60, 120  # dancers are naturally some 50 ms off; between the two, nobody can say
-MIN_BEATS = 6
+MIN_BEATS, MIN_CONFIDENCE = 6, 0.65
+BLUR = 0.4  # beats by which a tracked phase may be off, for each unit of confidence that it lacks
 STEADY, SCATTERED = 0.85, 0.5  # length of the mean phase vector
 SAME_TEMPO, OTHER_TEMPO = 0.02, 0.04
 
@@ -35,19 +36,18 @@ def compare(dance: list[Beat], music: np.ndarray) -> SyncReport:
     lateness = np.exp(-2j * np.pi * parts * np.interp(times, extended, np.arange(len(extended))))
     steadiness, offset = abs(lateness.mean()), 1000 * pulse * np.angle(lateness.mean()) / 2 / np.pi
     slip = np.polyfit(times, np.unwrap(np.angle(lateness)), 1)[0] * pulse / 2 / np.pi  # seconds a second
+    confidence = float(np.mean([beat.confidence for beat in dance]))
 
-    if abs(slip) > OTHER_TEMPO and steadiness < STEADY:
+    if confidence < MIN_CONFIDENCE:
+        verdict, reason = "unsure", "the dancer's beat is too faint to judge by"
+    elif abs(slip) > OTHER_TEMPO and steadiness < STEADY:
         verdict, reason = "out_of_sync", "the dancer keeps another tempo than the music"
     elif steadiness < SCATTERED and _is_steady_after(lateness, times, slip / pulse):
         verdict, reason = "out_of_sync", "the sound drifts against the picture"
     elif steadiness < STEADY or abs(slip) > SAME_TEMPO:
         verdict, reason = "unsure", "the dancer's beat wanders against the music"
-    elif abs(offset) <= IN_SYNC_MS:
-        verdict, reason = "in_sync", "the dancer is on the music's beat"
-    elif abs(offset) < OUT_OF_SYNC_MS:
-        verdict, reason = "unsure", "a dancer may be this far off by nature"
     else:
-        verdict, reason = "out_of_sync", f"the sound is {'late' if offset > 0 else 'early'}"
+        verdict, reason = _judge_offset(offset, 1000 * pulse, confidence)
     return SyncReport(
         verdict,
         reason,
@@ -57,6 +57,17 @@ def compare(dance: list[Beat], music: np.ndarray) -> SyncReport:
         round(60 / period(times), 1),
         round(60 / beat, 1),
     )
+
+
+def _judge_offset(offset_ms: float, beat_ms: float, confidence: float) -> tuple[str, str]:
+    distance, blur = abs(offset_ms), BLUR * (1 - confidence) * beat_ms
+    if distance <= IN_SYNC_MS:
+        return "in_sync", "the dancer is on the music's beat"
+    if distance < max(OUT_OF_SYNC_MS, IN_SYNC_MS + blur):
+        return "unsure", "a dancer may be this far off by nature"
+    if distance > beat_ms / 2 - blur:
+        return "unsure", "half a beat apart, which may be a move that accents the off-beat"
+    return "out_of_sync", f"the sound is {'late' if offset_ms > 0 else 'early'}"
 
 
 def _is_steady_after(lateness: np.ndarray, times: np.ndarray, cycles_per_second: float) -> bool:
