@@ -18,6 +18,7 @@ from rig import errors_of, ffmpeg, needs, refusal, run, tempo_of, write_keypoint
 one_folder = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 FORMS = {
     "with spaces é.mkv": "-c copy",
+    "latin-1-title.mov": "-c copy -metadata title=caf\udce9",
     "ten-bit.mp4": "-c:v libx265 -preset ultrafast -x265-params log-level=none -pix_fmt yuv420p10le",
     "vp9.webm": "-c:v libvpx-vp9 -deadline realtime -cpu-used 8 -an",
     "grey-odd.mkv": "-vf scale=317:241,format=gray -c:v ffv1",
@@ -32,6 +33,13 @@ def test_real_life_video_forms_give_the_same_beats(dance_video, name):
     beats = track(ffmpeg("-i", dance_video, *FORMS[name].split(), name)).times
     assert len(beats) > 14
     assert np.abs(errors_of(beats, 110)).max() < 0.07
+
+
+@needs("ffmpeg")
+@pytest.mark.parametrize("name", ["reordered.avi", "reordered.asf", "bare.h264"])
+def test_frames_without_stored_times_keep_their_order_and_rate(dance_video, name):
+    video = ffmpeg("-i", dance_video, "-t", 2, "-c:v", "libx264", "-bf", 3, "-an", name)
+    assert [frame.time for frame in video_frames(video)] == pytest.approx(np.arange(60) / 30, abs=0.002)
 
 
 @needs("ffmpeg")
@@ -52,6 +60,8 @@ def test_cut_off_and_pictureless_files(dance_video):
     assert "cut off" in run("track", "cut.mp4", "-o", "out").stderr
     assert 4 < np.loadtxt("out/cut.beats")[-1] < 8
     assert "cut off" in refusal("render", "cut.mp4", "-o", "out/cut.mp4")
+    Path("stump.mp4").write_bytes(data[: len(data) // 10])
+    assert "cut off" in refusal("check-sync", "stump.mp4")
     assert "no picture" in refusal("track", ffmpeg("-i", dance_video, "-vn", "song.m4a"), "-o", "out")
     assert [path.name for path in Path("out").iterdir()] == ["cut.beats"]
 

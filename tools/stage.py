@@ -101,7 +101,7 @@ def write_media(
         )
         for index, image in enumerate(pictures or ()):
             if not index:
-                video.height, video.width = image.shape[:2]
+                video.codec_context.height, video.codec_context.width = image.shape[:2]
             container.mux(video.encode(av.VideoFrame.from_ndarray(image, "bgr24")))
         if audio:
             frame = av.AudioFrame.from_ndarray(sound[None], "fltp", "mono")

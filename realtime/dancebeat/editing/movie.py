@@ -24,9 +24,8 @@ BLOCK = 4096
 def frame_rate(path: Path) -> Fraction:
     with reading(path, "a video"), open_media(path) as container:
         stream = picture_stream(container, path)
-        return min(
-            stream.average_rate or stream.guessed_rate or Fraction(30), Fraction(240)
-        ).limit_denominator(1001)
+        rate = float(stream.average_rate or stream.guessed_rate or 30)
+        return Fraction(min(rate, 240)).limit_denominator(1001)
 
 
 class _SoundTrack:
@@ -34,7 +33,7 @@ class _SoundTrack:
         self.container, self.tape, self.written = container, blocks and Tape(blocks), 0
         if self.tape:
             self.stream = container.add_stream("aac", RATE, layout="stereo", options={"aac_coder": "fast"})
-            self.stream.bit_rate = 192_000
+            self.stream.codec_context.bit_rate = 192_000
 
     def write_until(self, seconds: float) -> None:
         while self.tape and (length := min(round(seconds * RATE) - self.written, BLOCK)) > 0:
@@ -68,21 +67,21 @@ def write_movie(path: Path, frames: Iterable[Frame], sound: Iterable[np.ndarray]
     with _new_movie(path) as container:
         options = {"preset": "veryfast", "crf": "20", "x264-params": "rc-lookahead=4:bframes=0"}
         stream = container.add_stream("libx264", rate, options=options)
-        stream.codec_context.time_base = TICK
-        track, last = _SoundTrack(container, sound), -1
+        encoder, track, last = stream.codec_context, _SoundTrack(container, sound), -1
+        encoder.time_base = TICK
         for frame in frames:
             height, width = (
                 max(size // 2 * 2, 2) for size in frame.image.shape[:2]
             )  # H.264 needs even sizes
             if last < 0:
-                stream.width, stream.height = width, height
-                stream.codec_context.colorspace = 6  # BT.601, as OpenCV converts
+                encoder.width, encoder.height = width, height
+                encoder.colorspace = 6  # BT.601, as OpenCV converts
                 if pixel_shape and pixel_shape != 1:
-                    stream.codec_context.sample_aspect_ratio = pixel_shape
+                    encoder.sample_aspect_ratio = pixel_shape
             if (ticks := round(frame.time / TICK)) > last:
                 image = frame.image[:height, :width]
-                if (width, height) != (stream.width, stream.height):
-                    image = cv2.resize(image, (stream.width, stream.height))
+                if (width, height) != (encoder.width, encoder.height):
+                    image = cv2.resize(image, (encoder.width, encoder.height))
                 picture = av.VideoFrame.from_numpy_buffer(
                     cv2.cvtColor(image, cv2.COLOR_BGR2YUV_I420), "yuv420p"
                 )

@@ -44,7 +44,7 @@ class VideoFrame(Frame):
 
 def open_media(path: Path) -> av.container.InputContainer:
     # A playlist posing as a video must not make FFmpeg fetch anything.
-    return av.open(f"file:{path}", options={"protocol_whitelist": "file"}, metadata_errors="ignore")
+    return av.open(f"file:{path}", options={"protocol_whitelist": "file"})
 
 
 def _moving_pictures(container: av.container.InputContainer) -> list[av.VideoStream]:
@@ -57,11 +57,15 @@ def has_picture(path: Path) -> bool:
         return bool(_moving_pictures(container))
 
 
+def _pixels(stream: av.VideoStream) -> int:
+    return stream.codec_context.width * stream.codec_context.height
+
+
 def picture_stream(container: av.container.InputContainer, path: Path) -> av.VideoStream:
     streams = _moving_pictures(container)
     if not streams:
         raise DancebeatError(f"{path} has no picture. Give a video.")
-    if streams[0].width * streams[0].height > MAX_PIXELS:
+    if _pixels(streams[0]) > MAX_PIXELS:
         raise DancebeatError(f"{path} is larger than 8K. Scale it down.")
     return streams[0]
 
@@ -75,18 +79,19 @@ def video_frames(path: Path) -> Iterator[VideoFrame]:
     """A file that is cut off gives what it has, with a warning."""
     with reading(path, "a video"), open_media(path) as container:
         stream = picture_stream(container, path)
-        if stream.width * stream.height > 1280 * 720:  # on smaller pictures, threads cost more than they save
-            stream.thread_type = "AUTO"
+        if _pixels(stream) > 1280 * 720:  # on smaller pictures, threads cost more than they save
+            stream.codec_context.thread_type = "AUTO"
         else:
-            stream.thread_count = 1
-        gap, time, damaged = 1 / float(stream.average_rate or 30), None, False
+            stream.codec_context.thread_count = 1
+        gap, time, damaged = 1 / float(stream.guessed_rate or 30), None, False
         for packet in container.demux(stream):
             try:
                 decoded = packet.decode()
             except av.InvalidDataError:
                 decoded, damaged = [], True
             for frame in decoded:
-                time = frame.time if frame.time is not None else 0.0 if time is None else time + gap
+                stamped = _timestamp(frame, stream, gap)
+                time = stamped if stamped is not None else 0.0 if time is None else time + gap
                 yield VideoFrame(time, frame)
         if time is None:
             raise DancebeatError(
@@ -94,6 +99,14 @@ def video_frames(path: Path) -> Iterator[VideoFrame]:
             )
         if damaged or _ends_early(stream, time):
             log.warning(f"{path} is damaged or cut off; its last good frame is at {time:.1f} s.")
+
+
+def _timestamp(frame: av.VideoFrame, stream: av.VideoStream, gap: float) -> float | None:
+    if stream.container.format.name not in ("avi", "asf"):
+        return frame.time
+    # These store no presentation times, and those that FFmpeg makes up for B-frames are out of order.
+    delay = stream.codec_context.reorder_depth * gap
+    return None if frame.dts is None else float(frame.dts * stream.time_base) - delay
 
 
 def check_whole(path: Path) -> None:
