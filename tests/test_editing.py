@@ -98,6 +98,20 @@ def test_retime_to_a_tempo_a_song_and_another_take(dance_video):
     assert np.median(np.abs(errors_of(track("take.mp4").times, 124))) < 0.04
 
 
+@pytest.mark.parametrize(("first", "bpm"), [(0, 110), (0.3, 110), (0.4, 110), (1.5, 110), (1.5, 70)])
+def test_music_beats_start_and_end_with_the_drums(first, bpm):
+    hits = np.arange(first, 10, 60 / bpm)
+    heard = music_beats(write_media(Path("song.wav"), None, drums(hits, 10.2)))
+    assert heard[:: round(len(heard) / len(hits))] == pytest.approx(hits, abs=0.015)  # at either octave
+
+
+def test_retime_says_when_it_leaves_the_start_out(dance_video):
+    np.savetxt("late.beats", np.arange(6, 18) * 60 / 110)
+    result = run("retime", dance_video, "--beats", "late.beats", "--to", song(110), "-o", "out.mp4")
+    assert "The first 2.9 s" in result.stderr
+    assert float(probe("out.mp4")["video"]["duration"]) == pytest.approx(7.1, abs=0.1)
+
+
 def test_check_sync_on_a_folder():
     Path("clips").mkdir()
     write_dance_video("clips/a.mp4", 110, 10)

@@ -12,6 +12,7 @@ from dancebeat.sources.video import start_of
 RATE, HOP, WINDOW, BANDS = 22050, 128, 1024, 40
 FRAMES_AT_ONCE = 4096
 TEMPO_SPAN = 20 * RATE // HOP  # frames that share one tempo estimate
+MARGIN = 400  # silent frames on each side: librosa puts a beat near each end, and bends others to reach it
 MIN_BEATS = 4
 MIN_CONTRAST = 1.8  # onsets on the beats against onsets anywhere; noise stays below it
 RISE_S = 0.004  # a window hears an attack this long before it is centred on it
@@ -32,11 +33,13 @@ def music_beats(path: Path) -> np.ndarray:
         if onsets.any():
             pieces = np.array_split(onsets, max(1, len(onsets) // TEMPO_SPAN))
             bpm = np.repeat(_tempi(pieces), [len(piece) for piece in pieces])
+            padded, bpm = np.pad(onsets, MARGIN), np.pad(bpm, MARGIN, "edge")
             _, frames = librosa.beat.beat_track(
-                onset_envelope=onsets, sr=RATE, hop_length=HOP, bpm=bpm, tightness=400, trim=False
+                onset_envelope=padded, sr=RATE, hop_length=HOP, bpm=bpm, tightness=400, trim=False
             )
+            frames = frames[(frames >= MARGIN) & (frames < MARGIN + len(onsets))] - MARGIN
     if len(frames):
-        audible = np.flatnonzero(onsets[frames] >= 0.2 * np.median(onsets[frames]))
+        audible = np.flatnonzero(onsets[frames] >= 0.2 * onsets[frames].mean())
         frames = frames[audible[0] : audible[-1] + 1]
     if len(frames) < MIN_BEATS or onsets[frames].mean() < MIN_CONTRAST * onsets.mean():
         raise DancebeatError(f"The sound of {path} has no clear beat.")

@@ -1,5 +1,6 @@
 """Warp a video so that the dancer's beats land on new times, which each function returns."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -18,6 +19,8 @@ from dancebeat.sources.video import duration_of, video_frames
 from dancebeat.threads import prefetch
 
 MAX_CHANGE = 4  # of speed, either way
+NOTICED_S = 0.5  # less picture than this is not missed
+log = logging.getLogger(__name__)
 
 
 def retime_to_tempo(dance: Dance, bpm: float, output: Path) -> np.ndarray:
@@ -44,6 +47,8 @@ def _write(
     dance: Dance, danced: np.ndarray, targets: np.ndarray, sound: Iterable[np.ndarray] | None, output: Path
 ) -> np.ndarray:
     source_time = warp(targets, danced)
+    if (skipped := float(source_time(np.array(0.0))) - dance.start) > NOTICED_S:
+        log.warning(f"The first {skipped:.1f} s of {dance.path} fall before the target, and are left out.")
     if sound is None and has_sound(dance.path):
         sound = stretched(
             sound_blocks(dance.path, dance.start), lambda times: source_time(times) - dance.start

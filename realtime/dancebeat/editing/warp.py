@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.interpolate import PchipInterpolator
 
 Warp = Callable[[np.ndarray], np.ndarray]
 
@@ -37,6 +36,8 @@ def _subdivide(beats: np.ndarray, parts: int) -> np.ndarray:
 
 def warp(source: np.ndarray, target: np.ndarray) -> Warp:
     """Takes each source time to its target, never backwards, at its mean speed beyond the ends."""
+    from scipy.interpolate import PchipInterpolator  # slow to load, and most commands warp nothing
+
     curve, slope = PchipInterpolator(source, target), np.ptp(target) / np.ptp(source)
 
     def apply(times: np.ndarray) -> np.ndarray:
