@@ -19,6 +19,8 @@ from dancebeat_models.performances import ClipMaker
 from dancebeat_models.recipes import Recipe
 
 CHECKPOINT_STEPS = 200
+# Twice as quick where the CPU has it, and far slower where it is emulated.
+NATIVE_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def train(recipe: Recipe, sequences: list[Sequence], folder: Path, start: Path | None = None) -> Path:
@@ -81,7 +83,8 @@ def _optimizers(network: Network, recipe: Recipe) -> list[torch.optim.Optimizer]
 def _loss(
     network: Network, recipe: Recipe, features: torch.Tensor, beats: torch.Tensor, bpm: torch.Tensor
 ) -> torch.Tensor:
-    logits = network(features)
+    with torch.autocast("cpu", enabled=NATIVE_BFLOAT16):
+        logits = network(features).float()
     if recipe.shape.output == "phase":
         loss, output = phase_loss(logits, beats, bpm), logits[..., evidence.PHASE].softmax(-1)
     else:
