@@ -97,13 +97,15 @@ def test_a_dark_slow_camera_is_warned_of_and_doctor_measures_it():
 def test_a_recording_survives_a_kill_and_replays_the_same_beats(dance_video, listener):
     with (
         pytest.raises(InterruptedError),
-        live("--replay", dance_video, "--record", "show.log", "--latency", 80) as show,
+        live(
+            "--replay", dance_video, "--record", "show.log", "--latency", 80, "--osc", listener.address
+        ) as show,
     ):
         show.more_beats(3)
         show.act("double")
         show.more_beats(8)
         raise InterruptedError  # leaves by SIGKILL
-    until(lambda: show.osc.values("/dancebeat/locked")[-1] == [0])
+    until(lambda: listener.values("/dancebeat/locked")[-2:] == [[1], [0]])
     lines = [json.loads(line) for line in Path("show.log").read_text().split("\n")[:-1]]
     recorded = [line["time"] for line in lines if "beat" in line]
     with Path("show.log").open("a") as file:

@@ -91,13 +91,12 @@ def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("--split", choices=["val", "test"], default="val")
     parser.add_argument("--part", choices=["editing", "finetuning"], default="editing")
+    parser.add_argument("--every", type=int, default=1, help="take only every Nth clip for editing")
     args = parser.parse_args()
     with TemporaryDirectory() as scratch:
         if args.part == "editing":
-            editing(
-                [s for s in read_sequences(args.shared / "data/aistpp") if s.split == args.split][::3],
-                Path(scratch),
-            )
+            sequences = [s for s in read_sequences(args.shared / "data/aistpp") if s.split == args.split]
+            editing(sequences[:: args.every], Path(scratch))
         else:
             fine_tuning(args.shared, args.split, Path(scratch))
 
