@@ -47,7 +47,6 @@ def read_dance(path: Path, options: Options, beat_file: Path | None, look: bool 
     """As `find_dance`, with enough beats to edit by."""
     dance = find_dance(path, options, beat_file, look)
     if not beat_file and len(dance.beats) < MIN_BEATS:
-        raise DancebeatError(
-            f"Nobody dances to a clear beat in {path}. Give --beats FILE, or try --min-confidence 0."
-        )
+        advice = "try --min-confidence 0" if options.min_confidence else "a longer video"
+        raise DancebeatError(f"Nobody dances to a clear beat in {path}. Give --beats FILE, or {advice}.")
     return dance

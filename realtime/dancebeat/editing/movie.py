@@ -13,7 +13,7 @@ from dancebeat.editing.sound import RATE, Tape
 from dancebeat.errors import DancebeatError, one_line, reading
 from dancebeat.files import atomic
 from dancebeat.frames import Frame
-from dancebeat.sources.video import open_media, picture_stream
+from dancebeat.sources.video import open_media, picture_stream, video_frames
 
 SUFFIXES = (".mp4", ".mov", ".mkv", ".m4v")
 TICK = Fraction(1, 90000)
@@ -26,6 +26,13 @@ def frame_rate(path: Path) -> Fraction:
         stream = picture_stream(container, path)
         rate = float(stream.average_rate or stream.guessed_rate or 30)
         return Fraction(min(rate, 240)).limit_denominator(1001)
+
+
+def _pixel_shape(path: Path) -> Fraction:
+    """Width over height, once the picture is upright."""
+    with open_media(path) as container:
+        stored = Fraction(float(picture_stream(container, path).sample_aspect_ratio or 1)).limit_denominator()
+    return 1 / stored if next(video_frames(path)).turns % 2 else stored
 
 
 class _SoundTrack:
@@ -61,9 +68,7 @@ def _new_movie(path: Path) -> Iterator[av.container.OutputContainer]:
 
 def write_movie(path: Path, frames: Iterable[Frame], sound: Iterable[np.ndarray] | None, like: Path) -> None:
     """Frames and sound both start at time 0. The rate and the shape of a pixel are those of `like`."""
-    rate = frame_rate(like)
-    with open_media(like) as original:
-        pixel_shape = picture_stream(original, like).sample_aspect_ratio
+    rate, pixel_shape = frame_rate(like), _pixel_shape(like)
     with _new_movie(path) as container:
         options = {"preset": "veryfast", "crf": "20", "x264-params": "rc-lookahead=4:bframes=0"}
         stream = container.add_stream("libx264", rate, options=options)
@@ -76,7 +81,7 @@ def write_movie(path: Path, frames: Iterable[Frame], sound: Iterable[np.ndarray]
             if last < 0:
                 encoder.width, encoder.height = width, height
                 encoder.colorspace = 6  # BT.601, as OpenCV converts
-                if pixel_shape and pixel_shape != 1:
+                if pixel_shape != 1:
                     encoder.sample_aspect_ratio = pixel_shape
             if (ticks := round(frame.time / TICK)) > last:
                 image = frame.image[:height, :width]
