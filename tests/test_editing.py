@@ -61,6 +61,14 @@ def test_render_flashes_and_clicks_on_the_given_beats():
     assert loud[np.diff(loud, prepend=0) > 0.1] == pytest.approx([0.7, 1.4, 2.1], abs=0.005)
 
 
+@pytest.mark.parametrize(("turn", "shape"), [(0, "4:3"), (90, "3:4")])
+def test_wide_pixels_keep_their_shape(dance_video, turn, shape):
+    ffmpeg("-i", dance_video, "-t", 5, "-vf", "setsar=4/3", "-preset", "ultrafast", "wide.mp4")
+    ffmpeg("-i", "wide.mp4", "-c", "copy", "-metadata:s:v", f"rotate={turn}", "turned.mp4")
+    run("render", "turned.mp4", "--min-confidence", 0, "-o", "out.mp4")
+    assert probe("out.mp4")["video"]["sample_aspect_ratio"] == shape
+
+
 @pytest.mark.parametrize("command", ["render", "fit-music", "retime"])
 def test_outputs_keep_orientation_duration_and_sound(dance_video, command):
     ffmpeg("-i", dance_video, "-vf", "transpose=1", "-preset", "ultrafast", "-c:a", "copy", "side.mp4")
@@ -103,6 +111,13 @@ def test_music_beats_start_and_end_with_the_drums(first, bpm):
     hits = np.arange(first, 10, 60 / bpm)
     heard = music_beats(write_media(Path("song.wav"), None, drums(hits, 10.2)))
     assert heard[:: round(len(heard) / len(hits))] == pytest.approx(hits, abs=0.015)  # at either octave
+
+
+def test_a_loud_syncopation_is_not_the_beat():
+    beats = np.arange(0.3, 12, 0.6)
+    sound = drums(beats, 12.2) + 0.6 * drums(beats + 0.3, 12.2) + 1.1 * drums(beats + 0.45, 12.2)
+    heard = music_beats(write_media(Path("song.wav"), None, sound / 2))
+    assert np.abs(errors_of(heard - 0.3, 100)).max() < 0.015
 
 
 def test_retime_says_when_it_leaves_the_start_out(dance_video):
@@ -157,6 +172,7 @@ def test_a_delay_is_recovered_on_real_video(shared):
     )
     plain, late = json.loads(run("check-sync", video, "late.mp4", "--json").stdout)
     assert late["offset_ms"] - plain["offset_ms"] == pytest.approx(150, abs=20)
+    assert (plain["verdict"], late["verdict"]) == ("in_sync", "out_of_sync")
 
 
 def test_failures_leave_nothing_behind(dance_video):

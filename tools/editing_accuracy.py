@@ -9,17 +9,20 @@ import numpy as np
 
 from dancebeat import DancebeatError, Options, track
 from dancebeat.api import track_events
+from dancebeat.beat_files import read_beats
 from dancebeat.editing import examples, sync
 from dancebeat.editing.dance import read_dance, watch
 from dancebeat.editing.fit_music import fit_music
 from dancebeat.editing.music import music_beats
 from dancebeat.editing.retime import retime_to_tempo
+from dancebeat.editing.sound import sound_blocks
 from dancebeat.editing.warp import period
+from dancebeat.scoring import within
 from dancebeat_models.aist import Sequence, read_sequences
 from dancebeat_models.filming import project
 from dancebeat_models.finetuning import finetune
 from material import LIVE, OFFLINE, benchmark_clips, cut_at_random, measure, parser_for, print_table
-from stage import drawn, drums, write_media
+from stage import SOUND_RATE, drawn, drums, write_media
 
 MOTION = Options(vision="motion")
 
@@ -70,6 +73,19 @@ def editing(sequences: list[Sequence], folder: Path) -> None:
     )
 
 
+def real_music(shared: Path, folder: Path) -> None:
+    """The beats heard in eight random cuts of each real sound track, against madmom's."""
+    rng, shares = np.random.default_rng(0), []
+    for path in sorted((shared / "data/videos").glob("*.beats")):
+        if not len(labels := read_beats(path)):
+            continue
+        sound = np.hstack(list(sound_blocks(path.with_suffix(".mp4"), 0, SOUND_RATE, "mono")))[0]
+        for start, end in rng.integers(1, SOUND_RATE, (8, 2)):
+            heard = music_beats(write_media(folder / "cut.wav", None, sound[start:-end])) + start / SOUND_RATE
+            shares.append(np.mean([np.abs(labels - beat).min() < 0.05 for beat in within(labels, heard)]))
+    print(f"{np.mean(shares):.1%} of the beats of {len(shares)} cuts are within 50 ms of madmom's")
+
+
 def fine_tuning(shared: Path, split: str, folder: Path) -> None:
     """Learn from half of a dancer's choreographies, and measure on the others."""
     clips, rows = benchmark_clips(shared, split), {}
@@ -90,13 +106,15 @@ def fine_tuning(shared: Path, split: str, folder: Path) -> None:
 def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("--split", choices=["val", "test"], default="val")
-    parser.add_argument("--part", choices=["editing", "finetuning"], default="editing")
+    parser.add_argument("--part", choices=["editing", "finetuning", "music"], default="editing")
     parser.add_argument("--every", type=int, default=1, help="take only every Nth clip for editing")
     args = parser.parse_args()
     with TemporaryDirectory() as scratch:
         if args.part == "editing":
             sequences = [s for s in read_sequences(args.shared / "data/aistpp") if s.split == args.split]
             editing(sequences[:: args.every], Path(scratch))
+        elif args.part == "music":
+            real_music(args.shared, Path(scratch))
         else:
             fine_tuning(args.shared, args.split, Path(scratch))
 

@@ -13,6 +13,7 @@ RATE, HOP, WINDOW, BANDS = 22050, 128, 1024, 40
 FRAMES_AT_ONCE = 4096
 TEMPO_SPAN = 20 * RATE // HOP  # frames that share one tempo estimate
 MARGIN = 400  # silent frames on each side: librosa puts a beat near each end, and bends others to reach it
+HALFWAY = 0.2  # weight of the onsets half a beat to each side, which a beat has and a syncopation lacks
 MIN_BEATS = 4
 MIN_CONTRAST = 1.8  # onsets on the beats against onsets anywhere; noise stays below it
 RISE_S = 0.004  # a window hears an attack this long before it is centred on it
@@ -20,24 +21,15 @@ RISE_S = 0.004  # a window hears an attack this long before it is centred on it
 
 def music_beats(path: Path) -> np.ndarray:
     """Seconds on the container's timeline."""
-    with needs_extra("edit"):
-        import librosa
-        from filelock import FileLock
-
     start = start_of(path, "audio")
     tape = Tape(sound_blocks(path, start, RATE, "mono"), channels=1)
-    # librosa compiles itself on first use. Two processes that do so at once ruin its cache for good.
-    with FileLock(user_cache_path("dancebeat", ensure_exists=True) / "librosa.lock"):
-        onsets = _onset_strength(tape)
-        frames = np.zeros(0, int)
-        if onsets.any():
-            pieces = np.array_split(onsets, max(1, len(onsets) // TEMPO_SPAN))
-            bpm = np.repeat(_tempi(pieces), [len(piece) for piece in pieces])
-            padded, bpm = np.pad(onsets, MARGIN), np.pad(bpm, MARGIN, "edge")
-            _, frames = librosa.beat.beat_track(
-                onset_envelope=padded, sr=RATE, hop_length=HOP, bpm=bpm, tightness=400, trim=False
-            )
-            frames = frames[(frames >= MARGIN) & (frames < MARGIN + len(onsets))] - MARGIN
+    with needs_extra("edit"):
+        from filelock import FileLock
+
+        # librosa compiles itself on first use. Two processes that do so at once ruin its cache for good.
+        with FileLock(user_cache_path("dancebeat", ensure_exists=True) / "librosa.lock"):
+            onsets = _onset_strength(tape)
+            frames = _beat_frames(onsets) if onsets.any() else np.zeros(0, int)
     if len(frames):
         audible = np.flatnonzero(onsets[frames] >= 0.2 * onsets[frames].mean())
         frames = frames[audible[0] : audible[-1] + 1]
@@ -60,6 +52,19 @@ def _onset_strength(tape: Tape) -> np.ndarray:
         )
         parts.append(onset.onset_strength(S=weights * np.sqrt(power), lag=2, center=False)[2:])
     return np.concatenate(parts)[: (tape.first + tape.held.shape[1]) // HOP].astype(float)
+
+
+def _beat_frames(onsets: np.ndarray) -> np.ndarray:
+    from librosa.beat import beat_track
+
+    pieces = np.array_split(onsets, max(1, len(onsets) // TEMPO_SPAN))
+    bpm = np.pad(np.repeat(_tempi(pieces), [len(piece) for piece in pieces]), MARGIN, "edge")
+    padded, index, half_beat = np.pad(onsets, MARGIN), np.arange(len(bpm)), 30 * RATE / HOP / bpm
+    support = padded + HALFWAY * sum(np.interp(index + side * half_beat, index, padded) for side in (-1, 1))
+    _, frames = beat_track(
+        onset_envelope=support, sr=RATE, hop_length=HOP, bpm=bpm, tightness=400, trim=False
+    )
+    return frames[(frames >= MARGIN) & (frames < MARGIN + len(onsets))] - MARGIN
 
 
 def _tempi(pieces: list[np.ndarray]) -> np.ndarray:
