@@ -60,6 +60,8 @@ def test_cut_off_and_pictureless_files(dance_video):
     assert "cut off" in run("track", "cut.mp4", "-o", "out").stderr
     assert 4 < np.loadtxt("out/cut.beats")[-1] < 8
     assert "cut off" in refusal("render", "cut.mp4", "-o", "out/cut.mp4")
+    Path("exotic.mp4").write_bytes(data.replace(b"avc1", b"zzzz").replace(b"avcC", b"zzzC"))
+    assert "codec" in refusal("track", "exotic.mp4", "-o", "out")
     Path("stump.mp4").write_bytes(data[: len(data) // 10])
     assert "cut off" in refusal("check-sync", "stump.mp4")
     assert "no picture" in refusal("track", ffmpeg("-i", dance_video, "-vn", "song.m4a"), "-o", "out")

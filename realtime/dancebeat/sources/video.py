@@ -65,6 +65,8 @@ def picture_stream(container: av.container.InputContainer, path: Path) -> av.Vid
     streams = _moving_pictures(container)
     if not streams:
         raise DancebeatError(f"{path} has no picture. Give a video.")
+    if streams[0].codec_context is None:
+        raise DancebeatError(f"The picture of {path} is in a codec that cannot be read. Export it as H.264.")
     if _pixels(streams[0]) > MAX_PIXELS:
         raise DancebeatError(f"{path} is larger than 8K. Scale it down.")
     return streams[0]
