@@ -112,11 +112,6 @@ def _retime_one(args: argparse.Namespace, video: Path) -> str:
     return f"{len(beats)} beats at {60 / period(beats):.1f} BPM, the first at {beats[0]:.3f} s"
 
 
-def _own_music(video: Path) -> np.ndarray:
-    check_whole(video)  # or the stump of a sound track would be blamed for having no beat
-    return music_beats(video)
-
-
 def check_sync(args: argparse.Namespace) -> int:
     rows = []
 
@@ -135,7 +130,8 @@ def check_sync(args: argparse.Namespace) -> int:
 
 
 def _check_one(args: argparse.Namespace, video: Path) -> sync.SyncReport:
-    heard = _own_music(video)
+    check_whole(video)  # first, or the stump of a sound track would be blamed for having no beat
+    heard = music_beats(video)
     return sync.compare(find_dance(video, options_from(args), _beat_file(args, video)).beats, heard)
 
 
@@ -145,8 +141,9 @@ def label(args: argparse.Namespace) -> int:
 
 
 def _label_one(args: argparse.Namespace, video: Path) -> str:
+    check_whole(video)
     options, beat_file = options_from(args), _beat_file(args, video)
-    beats = read_beats(beat_file, at_least=2) if beat_file else _own_music(video)
+    beats = read_beats(beat_file, at_least=2) if beat_file else music_beats(video)
     output = args.output / (video.stem + examples.SUFFIX)
     examples.write_example(output, watch(video, options), beats + options.offset / 1000)
     return f"wrote {output}, {len(beats)} beats at {60 / period(beats):.0f} BPM"

@@ -29,7 +29,6 @@ class Dance:
 
 
 def watch(path: Path, options: Options) -> list[Observation]:
-    check_whole(path)
     return [event for event in observe(path, options, progress=True) if isinstance(event, Observation)]
 
 
@@ -37,14 +36,14 @@ def find_dance(path: Path, options: Options, beat_file: Path | None, look: bool 
     """`look` asks for observations even where a beat file makes tracking needless."""
     if beat_file:
         times = read_beats(beat_file, at_least=2) + options.offset / 1000
-        check_whole(path)
         return Dance(path, start_of(path), beats_from_times(times), watch(path, options) if look else [])
     observations = watch(path, options)
     return Dance(path, start_of(path), track_events(observations, options).beats, observations)
 
 
 def read_dance(path: Path, options: Options, beat_file: Path | None, look: bool = False) -> Dance:
-    """As `find_dance`, with enough beats to edit by."""
+    """As `find_dance`, from a whole file and with enough beats to edit by."""
+    check_whole(path)
     dance = find_dance(path, options, beat_file, look)
     if not beat_file and len(dance.beats) < MIN_BEATS:
         advice = "try --min-confidence 0" if options.min_confidence else "a longer video"
