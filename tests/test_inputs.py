@@ -132,6 +132,13 @@ def test_mistakes_get_one_line(dance_video):
         '"time","label"\n"0.5","a"\n"1","b"\n"1.5","c"\n',
         "# corrected\n1.5\t1.5\tx\n 0.5\t0.5\ty\n1e0\t1\tz\n",
         "0,50\n1,00\n1,50\n",
+        "beat,time\n1,0.5\n2,1.0\n3,1.5",
+        "Take 2\nBar;Beat;Label;Time (s);BPM\n1;1;a;0,5;120\n1;2;b;1;120\n1;3;c;1,5;120",
+        "label,end,start\nintro,0.6,0.5\nverse,1.1,1\nout,1.6,1.5",
+        "# count time_ms\n1 500\n2 1000\n3 1500",
+        "# beat times\n0.5 1\n1.0 2\n1.5 3",
+        "| beat | seconds |\n|---|---|\n| 1 | 0.5 |\n| 2 | 1 |\n| 3 | 1.5 |",
+        'beat,time\n1,"0,5"\n2,"1,0"\n3,"1,5"',
         "2026 rehearsal\n\uff10.\uff15\n1\n1.5\n",
     ],
 )
@@ -146,12 +153,18 @@ def test_beat_files_as_people_save_them(text, encoding):
     [
         ("0.5\noops\n1.5", "line 2"),
         ("time,bpm\n#REF!,120\n1.0,120", "line 2"),
-        ("beat,time\n1,0.5\n2,1.0", "another column"),
+        ("beat,position\n1,0.5\n2,1.0\n3,1.5", "counts beats"),
+        ("1 0.5\n2 1.0\n3 1.5", "counts beats"),
+        ("1;1;0,5\n1;2;1,0\n2;1;1,5", "counts beats"),
+        ("1.3\t0.5\n1.4\t1.0\n2.1\t1.5", "counts beats"),
+        ("frame\n15\n30\n45", "counts beats"),
+        ("1\n2\n3\n4\n1\n2", "counts beats"),
+        ("n,time in,time out\n1,0.5,0.6\n2,1.0,1.1", "both named"),
         ("500\n1000\n1500", "seconds"),
         ("1,1\n2,2\n3,3", "two columns"),
         ("1\n" * 9_000_000, "16 MB"),
     ],
-    ids=["word", "damaged", "column", "milliseconds", "ambiguous", "huge"],
+    ids=lambda value: value[:16],
 )
 def test_unclear_beat_files_name_the_cause(text, cause):
     Path("a.beats").write_text(text)

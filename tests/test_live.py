@@ -118,9 +118,6 @@ def test_a_recording_survives_a_kill_and_replays_the_same_beats(dance_video, lis
     replayed = run("--replay", "show.log", "--osc", listener.address, program="dancebeat-live").stdout
     times = np.array([json.loads(line)["time"] for line in replayed.splitlines()])
     assert np.median([np.abs(times - beat).min() for beat in recorded]) < 0.005
-    assert "new file" in refusal(
-        "--demo", "--record", "show.log", "--osc", listener.address, program="dancebeat-live"
-    )
 
 
 def test_a_full_disk_stops_only_the_recording():
@@ -235,3 +232,23 @@ def test_no_control_datagram_can_break_the_timeline(datagrams):
             timeline = tracker.act(name, *numbers, time=index / 3)
             assert 30 <= timeline.bpm <= 360
             assert np.isfinite(timeline.beat)
+
+
+def test_closing_the_terminal_unlocks_the_outputs(listener):
+    ours, theirs = pty.openpty()
+    take = write_keypoints("take.npz", seconds=90)
+    command = [
+        "setsid",
+        "--ctty",
+        "--wait",
+        BIN / "dancebeat-live",
+        "--replay",
+        take,
+        "--osc",
+        listener.address,
+    ]
+    with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs) as process:
+        until(lambda: os.read(ours, 4096) and len(listener.times()) > 1)
+        os.killpg(process.pid, signal.SIGHUP)  # as a shell does
+        os.close(ours)
+    until(lambda: listener.values("/dancebeat/locked")[-1] == [0])

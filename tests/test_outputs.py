@@ -34,11 +34,16 @@ def test_each_profile_speaks_its_receivers_language():
             "--replay", write_nobody(), *(f"--osc={name}@{got[name].address}" for name in names)
         ) as show:
             show.act("bpm", 128)
-            show.more_beats(6)
+            show.more_beats(10)
+            resyncs = len(got["madmapper"].values("/master/Global_BPM/Resync"))
+            show.act("one")
+            until(lambda: len(got["madmapper"].values("/master/Global_BPM/Resync")) == resyncs + 1)
+            show.more_beats(5)
+    assert resyncs == 1
     presses = got["qlcplus"].values("/dancebeat/beat")
     assert presses == [[1.0], [0.0]] * max(len(presses) // 2, 5)
     assert got["resolume"].values("/composition/tempocontroller/tempo") == [[pytest.approx(108 / 480)]]
-    assert got["resolume"].values("/composition/tempocontroller/resync")[:2] == [[1], [0]]
+    assert got["resolume"].values("/composition/tempocontroller/resync") == [[1], [0]] * 2
     assert got["madmapper"].values("/master/Global_BPM/BPM") == [[128.0]]
     assert got["grandma3"].values("/cmd") == [["Master 3.1 At BPM 128.0"]]
     assert got["eos"].values("/eos/user/0/newcmd/Effect/1/BPM/0128/#") == [[]]
@@ -97,7 +102,7 @@ def test_ableton_is_checked_then_gets_a_calm_tempo_and_transport():
         show.act("mute")
         until(lambda: not ableton.playing)
     ableton.closed.set()
-    assert not ableton.errors
+    assert not ableton.errors and not ableton.flashes
     assert 1 <= len(ableton.tempi) <= 8
     assert ableton.tempi[-1] == pytest.approx(116, abs=0.7)
 
@@ -146,9 +151,7 @@ def test_midi_clock_and_pedal():
         for value in (100, 127, 0):  # one press
             cable.sendto(mido.Message("control_change", control=64, value=value).bin(), pedal)
         until(lambda: show.osc.values("/dancebeat/locked")[-1] == [0])
-        count = len(heard)
-        until(lambda: len(heard) > count + 48)  # a clock keeps going
-    until(lambda: heard[-1][1] == "stop")
+        until(lambda: heard[-1][1] == "stop")
     assert [kind for _, kind in heard] == ["start", *["clock"] * (len(heard) - 2), "stop"]
     quarters = np.array([at for at, _ in heard[1:-1:24]])
     assert np.median(np.diff(quarters)) == pytest.approx(0.4, abs=0.005)
@@ -156,17 +159,29 @@ def test_midi_clock_and_pedal():
     assert np.abs(ones - quarters[0]).min() < 0.05
 
 
-@needs("ip")
-def test_a_link_peer_follows_tempo_phase_and_bar():
+def among_link_peers(scenario):
     if subprocess.run(["unshare", "-rn", "true"]).returncode:
         pytest.skip("Link multicasts, and a private network namespace is not allowed here")
-    script = 'ip link set lo up multicast on && ip route add 224.0.0.0/4 dev lo && exec "$0" "$1"'
-    command = ["unshare", "-rn", "sh", "-c", script, sys.executable, STANDINS / "link_peer.py"]
-    result = json.loads(
-        subprocess.run(
-            command, capture_output=True, timeout=120, check=True, env=os.environ | IMPORTS
-        ).stdout.splitlines()[-1]
-    )
+    script = 'ip link set lo up multicast on && ip route add 224.0.0.0/4 dev lo && exec "$0" "$1" "$2"'
+    command = ["unshare", "-rn", "sh", "-c", script, sys.executable, STANDINS / "link_peer.py", scenario]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=180, env=os.environ | IMPORTS)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return json.loads(result.stdout.splitlines()[-1])
+
+
+@needs("ip")
+def test_link_changes_nothing_before_the_first_lock():
+    assert among_link_peers("meet") == pytest.approx([77, 77], abs=0.01)
+
+
+@needs("ip")
+def test_link_warns_of_a_rival_and_stops_following_when_muted():
+    assert among_link_peers("fight") == pytest.approx(90, abs=0.01)
+
+
+@needs("ip")
+def test_a_link_peer_follows_tempo_phase_and_bar():
+    result = among_link_peers("follow")
     for tempo, phase, _ in (result["following"], result["corrected"]):
         assert tempo < 0.1
         assert phase < 0.01
@@ -189,3 +204,19 @@ def test_the_pd_patch_receives_beats():
                 assert until(lambda: [line for line in printed if line.startswith("beat: 3 150 ")])
         finally:
             pd.kill()
+
+
+def test_mute_stops_outputs_that_would_keep_going():
+    with OscListener() as keeping, OscListener() as fallback:
+        outputs = ["--osc", f"{keeping.address},lost=keep", "--osc", f"{fallback.address},lost=150"]
+        with live("--replay", write_nobody(), *outputs) as show:
+            show.act("bpm", 180)
+            until(lambda: len(keeping.times()) > 2)
+            show.act("mute")
+            until(lambda: all(got.values("/dancebeat/locked")[-1] == [0] for got in (keeping, fallback)))
+            show.says(f"{keeping.address}: muted")
+            counts, ticks = [len(keeping.times()), len(fallback.times())], len(keeping.messages)
+            until(lambda: len(keeping.messages) > ticks + 60)
+            assert [len(keeping.times()), len(fallback.times())] == counts
+            show.act("mute")
+            until(lambda: len(keeping.times()) > counts[0] and len(fallback.times()) > counts[1])

@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 import torch
 
+from dancebeat import Options, track
+from dancebeat.editing.music import music_beats
 from dancebeat.sources.puppet import Style, animate
 from dancebeat.tracking.activation import decode_activation
 from dancebeat.tracking.features import features_of
@@ -17,7 +19,7 @@ from dancebeat_models.aist import read_sequences
 from dancebeat_models.export import load_network
 from dancebeat_models.losses import periodicity_loss
 from dancebeat_models.recipes import Recipe
-from rig import refusal, run, tempo_of, write_dance_video, write_keypoints
+from rig import errors_of, refusal, run, tempo_of, write_dance_video, write_keypoints
 
 
 @pytest.fixture
@@ -93,7 +95,7 @@ def test_the_papers_recipe_learns_and_loads(download):
     run("train", download, "--recipe", "paper-periodic", "--steps", 30, "-o", "run")
     run("track", write_keypoints("take.npz"), "--model", "run/displacement.onnx", "-o", "out")
     assert tempo_of(np.loadtxt("out/take.beats")) == pytest.approx(120, rel=0.02)
-    assert "whole clips" in refusal("track", "take.npz", "--model", "run", "--causal", "-o", "out")
+    assert "whole clips" in refusal("track", "take.npz", "--model", "run", "--causal", "-o", "live")
 
 
 def test_the_literal_periodicity_loss_is_blind_to_the_middle():
@@ -117,15 +119,35 @@ def test_our_decoder_agrees_with_madmom(seed):
     assert abs(len(ours) - len(theirs)) <= 1
 
 
+def rehearse(delays):
+    Path("takes").mkdir()
+    for index, delay in enumerate(delays):
+        write_dance_video(f"takes/{index}.mp4", bpm=96 + 3 * index, seconds=9, sound_late=delay)
+
+
 def test_label_and_finetune_learn_a_dancer_who_is_off_the_beat():
-    write_dance_video("rehearsal.mp4", bpm=100, seconds=32, sound_late=0.12)
-    run("label", "rehearsal.mp4")
-    assert "--model tuned" in run("train", "--finetune", "examples", "--steps", 60, "-o", "tuned").stdout
-    run("track", "rehearsal.mp4", "--model", "tuned", "-o", "out")
-    assert np.median(np.loadtxt("out/rehearsal.beats") % 0.6) == pytest.approx(0.12, abs=0.04)
+    rehearse([0.14] * 6)
+    run("label", "takes")
+    assert "--model tuned" in run("train", "--finetune", "examples", "--steps", 50, "-o", "tuned").stdout
+    video = write_dance_video("unseen.mp4", bpm=100, seconds=10)
+    shipped, tuned = (track(video, Options(model=models)).times for models in ((), (Path("tuned"),)))
+    assert np.median(errors_of(shipped, 100)) == pytest.approx(0, abs=0.04)
+    assert np.median(errors_of(tuned, 100)) == pytest.approx(0.14, abs=0.04)
+    assert "--overwrite" in refusal("train", "--finetune", "examples", "-o", "tuned")
 
 
-def test_finetune_says_when_it_is_no_better():
-    run("label", write_dance_video("rehearsal.mp4", bpm=100, seconds=32))
-    assert "no better" in run("train", "--finetune", "--steps", 1, "-o", "tuned").stdout
+def test_finetune_is_not_fooled_by_each_clips_own_delay():
+    rehearse([0.14, 0.14, -0.14, -0.14, 0.28, 0.28])
+    for video in Path("takes").iterdir():
+        np.savetxt(video.with_suffix(".beats"), music_beats(video))
+    run("label", "takes", "--beats", "takes")
+    assert "no better" in run("train", "--finetune", "--steps", 50, "-o", "tuned").stdout
     assert not Path("tuned").exists()
+
+
+def test_label_leaves_out_a_clip_that_disagrees_and_finetune_wants_enough_videos():
+    rehearse([0, 0.02, 0.17, -0.01])
+    assert "Left out takes/2.mp4" in refusal("label", "takes")
+    assert sorted(path.name[0] for path in Path("examples").iterdir()) == ["0", "1", "3"]
+    assert "Left out takes/2.mp4" in refusal("label", "takes/2.mp4")
+    assert "at least 6" in refusal("train", "--finetune")

@@ -13,6 +13,7 @@ from dancebeat.beat_files import read_beats
 from dancebeat.editing import examples, sync
 from dancebeat.editing.dance import read_dance, watch
 from dancebeat.editing.fit_music import fit_music
+from dancebeat.editing.labelling import make_example
 from dancebeat.editing.music import music_beats
 from dancebeat.editing.retime import retime_to_tempo
 from dancebeat.editing.sound import sound_blocks
@@ -94,9 +95,8 @@ def fine_tuning(shared: Path, split: str, folder: Path) -> None:
         unseen = [clip for clip in theirs if int(clip.name[-2:]) % 2]
         for clip in theirs:
             if int(clip.name[-2:]) % 2 == 0:
-                examples.write_example(
-                    folder / dancer / (clip.name + examples.SUFFIX), clip.observations, clip.beats
-                )
+                example = make_example(Path(clip.name), clip.observations, clip.beats)
+                examples.write_example(folder / dancer / (clip.name + examples.SUFFIX), example)
         print(dancer, *finetune(folder / dancer, tuned := folder / dancer / "tuned", None))
         rows[f"{dancer} before"] = measure(unseen, LIVE)
         rows[f"{dancer} after"] = measure(unseen, replace(LIVE, model=(tuned,) * tuned.exists()))

@@ -1,19 +1,18 @@
 """Adapt the shipped networks to one dancer's examples."""
 
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from scipy.stats import wilcoxon
 
 from dancebeat.api import track_events
-from dancebeat.editing.examples import FIELDS, SUFFIX, Example, read_example
+from dancebeat.editing.examples import FIELDS, SUFFIX, Example, observations_in, read_example
 from dancebeat.errors import DancebeatError
-from dancebeat.files import atomic
-from dancebeat.frames import Observation
+from dancebeat.files import protect_derived
 from dancebeat.options import Options
-from dancebeat.scoring import average, score
+from dancebeat.scoring import score
 from dancebeat.skeleton import MIRRORED
 from dancebeat.tracking.features import RATE
 from dancebeat.tracking.model import WEIGHTS
@@ -26,60 +25,64 @@ from dancebeat_models.recipes import Recipe
 from dancebeat_models.training import fit
 
 STEPS, FRAMES = 200, 150
-HELD_OUT, MIN_S = 0.25, 7  # no part is shorter than MIN_S
+MIN_VIDEOS, MIN_S, FOLDS = 6, 7, 3
+LUCK = 0.05  # a gain counts if chance alone would give it less often than this
 IDLE = 0.1  # examples are all dancing, so alone they would teach that everything is
 
 
-def finetune(folder: Path, output: Path, steps: int | None) -> Iterator[str]:
-    """Writes each network that got better, and reports on all."""
+def finetune(folder: Path, output: Path, steps: int | None, overwrite: bool = False) -> Iterator[str]:
+    """Writes each network that does better on videos that it has not seen, and reports on all."""
     examples = [read_example(path) for path in sorted(folder.glob(f"*{SUFFIX}"))]
     if not examples:
         raise DancebeatError(f"{folder} has no *{SUFFIX} files. Make them with `dancebeat label`.")
-    for kind in FIELDS:
-        if not any(kind in example for example in examples):
-            continue
-        training, held_out = _split(
-            [_part(example, kind, 0, 1) for example in examples if kind in example], kind
-        )
-        network = load_network(WEIGHTS / f"{kind}.onnx")
-        recipe = Recipe(network.shape, steps=steps or STEPS, frames=FRAMES, pace=0.1)
-        fit(network, recipe, _clip_maker(training, kind))
-        with TemporaryDirectory() as scratch:
-            export(network, candidate := Path(scratch, f"{kind}.onnx"))
-            before, after = (_f_measure(held_out, kind, models) for models in ((), (candidate,)))
-            seconds = sum(len(part[kind]) for part in held_out) / RATE
-            report = f"{kind}: live F on {seconds:.0f} s held out was {before:.1f}, and is now {after:.1f}."
-            if after <= before:
-                yield f"{report} That is no better, so nothing was written."
-                continue
-            with atomic(output / candidate.name) as temporary:
-                shutil.copyfile(candidate, temporary)
-        yield f"{report} Load it with --model {output}"
-
-
-def _part(example: Example, kind: str, start: float, end: float) -> Example:
-    """A share of the stretch that has beats."""
-    samples, beats = example[kind], example["beats"]
-    low, high = np.clip(beats[[0, -1]] * RATE, 0, len(samples)) if len(beats) else (0, 0)
-    first, last = (round(low + share * (high - low)) for share in (start, end))
-    times = beats - first / RATE
-    return {kind: samples[first:last], "beats": times[(times > -1) & (times < (last - first) / RATE + 1)]}
-
-
-def _split(examples: list[Example], kind: str) -> tuple[list[Example], list[Example]]:
-    """The end of each long example is held out, and every fourth short one."""
-    usable = [e for e in examples if len(e[kind]) >= FRAMES * 1.1 and len(e["beats"]) > 5]
-    long = [e for e in usable if len(e[kind]) * HELD_OUT >= MIN_S * RATE]
-    short = [e for e in usable if len(e[kind]) * HELD_OUT < MIN_S * RATE]
-    training = [_part(e, kind, 0, 1 - HELD_OUT) for e in long] + [
-        e for i, e in enumerate(short) if i % 4 != 1
-    ]
-    held_out = [_part(e, kind, 1 - HELD_OUT, 1) for e in long] + short[1::4]
-    if not training or not held_out:
+    usable = {kind: _usable(examples, kind) for kind in FIELDS}
+    kinds = [kind for kind, videos in usable.items() if len(videos) >= MIN_VIDEOS]
+    if not kinds:
         raise DancebeatError(
-            "Too little to learn from: label one video of 30 s, or two of 7 s, at the least."
+            f"Too few videos to judge by: label at least {MIN_VIDEOS} separate takes of {MIN_S} s or more."
         )
-    return training, held_out
+    protect_derived([output / f"{kind}.onnx" for kind in kinds], overwrite)
+    for kind in kinds:
+        videos = usable[kind]
+        before = np.array([_f_measure(video, ()) for video in videos])
+        after = _unseen_scores(videos, kind, steps)
+        report = f"{kind}: live F on {len(videos)} whole videos, each left out of training in turn, "
+        report += f"was {before.mean():.1f}, and is now {after.mean():.1f}; {sum(after > before)} gained."
+        if (after == before).all() or wilcoxon(after - before, alternative="greater").pvalue > LUCK:
+            yield f"{report} That is no better than chance would give, so nothing was written."
+        else:
+            _adapt(videos, kind, steps, output / f"{kind}.onnx")
+            yield f"{report} Load it with --model {output}"
+
+
+def _usable(examples: list[Example], kind: str) -> list[Example]:
+    """Of each long enough example, the stretch that has beats."""
+    usable = []
+    for example in examples:
+        if kind in example and len(beats := example["beats"]) > 5:
+            first, last = np.clip(beats[[0, -1]] * RATE, 0, len(example[kind])).round().astype(int)
+            if last - first >= 1.1 * FRAMES:
+                usable.append({kind: example[kind][first:last], "beats": beats - first / RATE})
+    return usable
+
+
+def _unseen_scores(videos: list[Example], kind: str, steps: int | None) -> np.ndarray:
+    """A part of a video would not do: the network would learn that video's own delay, and score on it."""
+    scores, folds = np.zeros(len(videos)), np.arange(len(videos)) * FOLDS // len(videos)
+    with TemporaryDirectory() as scratch:
+        for fold in range(FOLDS):
+            others = [videos[index] for index in np.flatnonzero(folds != fold)]
+            _adapt(others, kind, steps, model := Path(scratch, f"{fold}.onnx"))
+            for index in np.flatnonzero(folds == fold):
+                scores[index] = _f_measure(videos[index], (model,))
+    return scores
+
+
+def _adapt(videos: list[Example], kind: str, steps: int | None, path: Path) -> None:
+    network = load_network(WEIGHTS / f"{kind}.onnx")
+    recipe = Recipe(network.shape, steps=steps or STEPS, frames=FRAMES, pace=0.1)
+    fit(network, recipe, _clip_maker(videos, kind))
+    export(network, path)
 
 
 def _clip_maker(examples: list[Example], kind: str) -> ClipMaker:
@@ -113,10 +116,7 @@ def _idle_samples(rng: np.random.Generator, samples: np.ndarray, kind: str) -> n
     return interpolate(scattered, np.cumsum(rng.exponential(0.1, FRAMES))) * rng.choice([0, 0.1, 0.5])
 
 
-def _f_measure(examples: list[Example], kind: str, models: tuple[Path, ...]) -> float:
-    options, field, scores = Options(model=models, latency=100, min_confidence=0), FIELDS[kind], []
-    for example in examples:
-        seen = [Observation(step / RATE, **{field: sample}) for step, sample in enumerate(example[kind])]
-        beats = example["beats"][example["beats"] < len(seen) / RATE]
-        scores.append(score(beats, track_events(seen, options, causal=True).times, skip=3))
-    return average(scores)["F"]
+def _f_measure(example: Example, models: tuple[Path, ...]) -> float:
+    seen, options = observations_in(example), Options(model=models, latency=100, min_confidence=0)
+    beats = example["beats"][example["beats"] < len(seen) / RATE]
+    return 100 * score(beats, track_events(seen, options, causal=True).times, skip=3)["F"]

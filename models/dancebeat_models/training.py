@@ -23,9 +23,13 @@ CHECKPOINT_STEPS = 200
 NATIVE_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
+def model_path(recipe: Recipe, folder: Path) -> Path:
+    return folder / f"{recipe.shape.input}.onnx"
+
+
 def train(recipe: Recipe, sequences: list[Sequence], folder: Path, start: Path | None = None) -> Path:
     """Train from nothing or from the model `start`, or resume in `folder`. Returns the exported model."""
-    protect_inputs(path := folder / f"{recipe.shape.input}.onnx", [start])
+    protect_inputs(path := model_path(recipe, folder), [start])
     torch.manual_seed(recipe.seed)
     network = load_network(start) if start else Network(recipe.shape)
     if network.shape != recipe.shape:

@@ -31,8 +31,8 @@ def each(
     work: Callable[[Path], T], inputs: list[Path], set_up: Callable[[], None]
 ) -> Iterator[tuple[Path, T | DancebeatError]]:
     """Each input's result, or its error, in order."""
-    if len(inputs) == 1:
-        yield inputs[0], _attempt(work, inputs[0])
+    if len(inputs) <= 1:
+        yield from ((path, _attempt(work, path)) for path in inputs)
         return
     workers = min(os.cpu_count() or 1, MAX_WORKERS, len(inputs))
     pool = ProcessPoolExecutor(workers, get_context("spawn"), set_up)

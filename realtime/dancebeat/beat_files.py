@@ -2,33 +2,29 @@
 
 import io
 import json
-import re
-import unicodedata
 from collections.abc import Callable
-from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
 
-from dancebeat.errors import reading
+from dancebeat.beat_table import times_in_table
+from dancebeat.errors import DancebeatError, reading
 from dancebeat.files import atomic, read_text
 from dancebeat.timeline import Beat
 
 MAX_SECONDS = 200_000  # two days and more
 MIN_GAP_S = 0.05
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?")
-_CELL, _WORD = re.compile(r"[,;|\t]"), re.compile(r"[^\W\d]{2}")
-_EMPTY_OR_COMMENT = re.compile(r"[\s,;|]*|\s*(#(?![a-z/0]+[!?]|n/a)|\\|```).*")  # #REF! is no comment
+READABLE_SUFFIXES = (".beats", ".csv", ".tsv", ".json", ".txt")
 
 
 def read_beats(path: Path, at_least: int = 0) -> np.ndarray:
-    """Seconds from the first column, in order. Titles, comments and empty rows are passed over."""
+    """Seconds, in order. Titles, comments and empty rows are passed over."""
     with reading(path, "a beat file"):
         text = read_text(path)
         if text.lstrip().startswith("{"):
             times = [float(beat["time"]) for beat in json.loads(text)["beats"]]
         else:
-            times = _first_column(text)
+            times = times_in_table(text)
         beats = np.unique(times)
         if not (np.abs(beats) < MAX_SECONDS).all() or (len(beats) > 2 and np.median(np.diff(beats)) > 30):
             raise ValueError("its times must be in seconds")
@@ -39,37 +35,14 @@ def read_beats(path: Path, at_least: int = 0) -> np.ndarray:
     return beats
 
 
-def _first_column(text: str) -> list[float]:
-    lines = re.sub("[\"']", "", unicodedata.normalize("NFKC", text).lower()).splitlines()
-    rows = [(n, line.strip(" ")) for n, line in enumerate(lines, 1) if not _EMPTY_OR_COMMENT.fullmatch(line)]
-    titles = list(takewhile(lambda row: _is_title(row[1]), rows))
-    rows = rows[len(titles) :]
-    if len(rows) > 2 and _WORD.search(rows[0][1]) and not any(_WORD.search(line) for _, line in rows[1:]):
-        rows = rows[rows[0][1][0].isdigit() :]  # a title may start with a number
-    if not rows and any(re.search(r"\d", line) for _, line in titles):
-        raise ValueError(f"no line starts with seconds; line {titles[-1][0]} is {titles[-1][1][:40]!r}")
-    named = [bool(re.search("time|sec", cell)) for _, line in titles[-1:] for cell in _CELL.split(line)]
-    if rows and any(named) and not named[0] and len(named) == len(_CELL.split(rows[0][1])):
-        raise ValueError(f"line {titles[-1][0]} names another column as the time; put that one first")
-
-    cells = [(n, re.split(r"[\s;|]", line.strip())[0].rstrip(",")) for n, line in rows]
-    decimal_comma = not any("." in cell for _, cell in cells)
-    if rows and all(re.fullmatch(r"\d+,\d", line) for _, line in rows):
-        raise ValueError(f"{rows[0][1]!r} may be one number or two columns; use a decimal point")
-    times = []
-    for number, cell in cells:
-        cell = cell.replace(",", ".") if decimal_comma and cell.count(",") == 1 else cell.split(",")[0]
-        if not _NUMBER.fullmatch(cell):
-            raise ValueError(f"line {number} starts with {cell[:40]!r}, not with seconds")
-        times.append(float(cell))
-    return times
-
-
-def _is_title(line: str) -> bool:
-    """A first row whose time is damaged must not pass for one."""
-    first, *others = (cell.strip() for cell in _CELL.split(line))
-    damaged = first in ("nan", "inf", "n/a") or (others and all(map(_NUMBER.fullmatch, others)))
-    return not (damaged or _NUMBER.fullmatch(re.split(r"[\s,;|]", line.strip())[0]))
+def find_beat_file(folder: Path, name: str) -> Path | None:
+    """The file of this name, in any form that can be read and in any letter case."""
+    wanted = [(name + suffix).casefold() for suffix in READABLE_SUFFIXES]
+    found = [path for path in sorted(folder.iterdir()) if path.name.casefold() in wanted]
+    for other in found[1:]:
+        if read_beats(other).round(4).tolist() != read_beats(found[0]).round(4).tolist():
+            raise DancebeatError(f"{found[0]} and {other} hold different beats. Keep only the corrected one.")
+    return found[0] if found else None
 
 
 def _lines(template: str, header: str = "") -> Callable[[list[Beat]], bytes]:

@@ -4,9 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from dancebeat.addresses import without_secrets
+
 
 class DancebeatError(Exception):
     """Its message is one line that names the cause and says what to do."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(without_secrets(message))
 
 
 def one_line(error: BaseException) -> str:

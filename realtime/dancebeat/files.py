@@ -40,6 +40,13 @@ def protect_inputs(output: Path, inputs: Iterable[Path | None]) -> None:
         raise DancebeatError(f"{output} is also an input. Choose another output.")
 
 
+def protect_derived(outputs: Iterable[Path], overwrite: bool) -> None:
+    """For files whose names the user did not type."""
+    for output in outputs:
+        if output.exists() and not overwrite:
+            raise DancebeatError(f"{output} already exists. Add --overwrite to replace it, or change -o.")
+
+
 def read_text(path: Path) -> str:
     from charset_normalizer import from_bytes
 

@@ -3,8 +3,24 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from dancebeat.actions import TRACKABLE_BPM, checked_values
+from dancebeat.errors import DancebeatError
+
 Region = tuple[float, float, float, float]  # left, top, width, height, as shares of the picture
 WHOLE: Region = (0.0, 0.0, 1.0, 1.0)
+LIMITS = {"fps": (1, 1000), "min_confidence": (0, 1), "latency": (0, 2000), "offset": (-5000, 5000)}
+
+
+class Unchosen:
+    """Marks a default, which a recording's setting replaces. The same number, given, is a choice."""
+
+
+class _Number(Unchosen, float):
+    pass
+
+
+class _Range(Unchosen, tuple[float, float]):
+    pass
 
 
 @dataclass(frozen=True)
@@ -17,7 +33,13 @@ class Options:
     region: Region = WHOLE
     fps: float = 30.0  # of OpenPose JSON, which has no times
     model: tuple[Path, ...] = ()
-    min_confidence: float = 0.55
-    latency: float = 0.0  # milliseconds
-    offset: float = 0.0  # milliseconds
-    bpm: tuple[float, float] = (60.0, 180.0)
+    min_confidence: float = _Number(0.55)
+    latency: float = _Number(0)  # milliseconds
+    offset: float = _Number(0)  # milliseconds
+    bpm: tuple[float, float] = _Range(TRACKABLE_BPM)
+
+    def __post_init__(self) -> None:
+        checked_values("range", self.bpm)
+        for name, (low, high) in LIMITS.items():
+            if not low <= (value := getattr(self, name)) <= high:
+                raise DancebeatError(f"{name} must be from {low} to {high}, not {value}.")

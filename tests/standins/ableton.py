@@ -8,6 +8,7 @@ from pythonosc.osc_message_builder import build_msg
 
 SIGNATURES = {
     "/live/test": [],
+    "/live/application/get/version": [],
     "/live/song/set/tempo": [float],
     "/live/song/start_playing": [],
     "/live/song/stop_playing": [],
@@ -20,7 +21,7 @@ class AbletonOsc(threading.Thread):
         self.socket = socket.socket(type=socket.SOCK_DGRAM)
         self.socket.bind(("127.0.0.1", port))
         self.socket.setblocking(False)
-        self.tempi, self.errors, self.playing = [], [], False
+        self.tempi, self.errors, self.playing, self.flashes = [], [], False, 0
         self.closed = threading.Event()
         self.start()
 
@@ -40,6 +41,9 @@ class AbletonOsc(threading.Thread):
             self.socket.sendto(build_msg("/live/error", ["Unknown OSC address"]).dgram, (sender[0], 11001))
         elif message.address == "/live/test":
             self.socket.sendto(build_msg("/live/test", ["ok"]).dgram, (sender[0], 11001))
+            self.flashes += 1  # a message in Live's status bar
+        elif message.address == "/live/application/get/version":
+            self.socket.sendto(build_msg(message.address, [12, 1]).dgram, (sender[0], 11001))
         elif message.params:
             self.tempi.append(message.params[0])
         else:

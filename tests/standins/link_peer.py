@@ -1,19 +1,30 @@
 """Run inside a private network namespace: a second Link peer that watches dancebeat-live."""
 
 import json
+import sys
 import time
 
 import link
 import numpy as np
 
 from dancebeat.timeline import wrap
-from rig import live, write_keypoints
-
-peer = link.Link(77)
-peer.enabled = True
+from rig import live, until, write_keypoints, write_nobody
 
 
-def watch(show, count):
+def new_peer():
+    peer = link.Link(77)
+    time.sleep(0.6)
+    peer.enabled = True
+    return peer
+
+
+def set_tempo(peer, bpm):
+    state = peer.captureAppSessionState()
+    state.setTempo(bpm, peer.clock().micros())
+    peer.commitAppSessionState(state)
+
+
+def watch(peer, show, count):
     """The peer's tempo against ours, and its phase in seconds at each of our beats."""
     rows = []
     for _ in range(count):
@@ -31,17 +42,49 @@ def watch(show, count):
     return np.median(np.abs(rows), axis=0).tolist()
 
 
-with live("--replay", write_keypoints("take.npz", 124, seconds=90), "--link") as show:
-    show.more_beats(24)
-    following = watch(show, 9)
-    show.act("nudge", 40)
-    show.more_beats(8)
-    show.act("one")
-    show.more_beats(2)
-    corrected = watch(show, 7)
-    bpm = show.beats[-1]["bpm"]
-print(
-    json.dumps(
-        {"following": following, "corrected": corrected, "left": peer.captureAppSessionState().tempo() - bpm}
-    )
-)
+def follow():
+    peer = new_peer()
+    with live("--replay", write_keypoints("take.npz", 124, seconds=90), "--link") as show:
+        show.more_beats(24)
+        following = watch(peer, show, 9)
+        show.act("nudge", 40)
+        show.more_beats(8)
+        show.act("one")
+        show.more_beats(2)
+        corrected = watch(peer, show, 7)
+        bpm = show.beats[-1]["bpm"]
+    return {
+        "following": following,
+        "corrected": corrected,
+        "left": peer.captureAppSessionState().tempo() - bpm,
+    }
+
+
+def meet():
+    """The tempo of a peer that was there first, and of one that comes later."""
+    tempi = []
+    for peer in (new_peer(), None):
+        with live("--replay", write_nobody(), "--link"):
+            time.sleep(1)
+            peer = peer or new_peer()
+            time.sleep(1.5)
+            tempi.append(peer.captureAppSessionState().tempo())
+        peer.enabled = False
+    return tempi
+
+
+def fight():
+    """The tempo that a peer sets while dancebeat is muted, a little later."""
+    peer = new_peer()
+    with live("--replay", write_nobody(), "--link") as show:
+        show.act("bpm", 140)
+        until(lambda: set_tempo(peer, 90) or any("another peer" in line for line in show.errors))
+        show.act("mute")
+        show.says("Link's own clock runs on")
+        for _ in range(2):
+            set_tempo(peer, 90)
+            time.sleep(1)
+        return peer.captureAppSessionState().tempo()
+
+
+print(json.dumps(globals()[sys.argv[1]]()))

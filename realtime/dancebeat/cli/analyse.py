@@ -12,7 +12,7 @@ from dancebeat.beat_files import FORMATS, read_beats, write_beats
 from dancebeat.cli.common import options_from
 from dancebeat.cli.jobs import for_each
 from dancebeat.errors import DancebeatError
-from dancebeat.files import protect_inputs
+from dancebeat.files import protect_derived, protect_inputs
 from dancebeat.frames import Observation
 from dancebeat.sources.inputs import find_inputs, name_of
 from dancebeat.sources.keypoint_file import write_keypoints
@@ -20,22 +20,31 @@ from dancebeat.sources.keypoint_file import write_keypoints
 
 def track(args: argparse.Namespace) -> int:
     check_names(inputs := find_inputs(args.inputs))
-    return for_each(_track_one, args, inputs)
+    return for_each(_track_one, args, inputs, check=_check_track)
+
+
+def _track_outputs(args: argparse.Namespace, path: Path) -> dict[str, Path]:
+    suffixes = {kind: FORMATS[kind][0] for kind in ("beats", *(args.format or ()))}
+    suffixes |= {"plot": ".png"} if args.plot else {}
+    return {kind: args.output / (name_of(path) + suffix) for kind, suffix in suffixes.items()}
+
+
+def _check_track(args: argparse.Namespace, path: Path) -> None:
+    for output in _track_outputs(args, path).values():
+        protect_inputs(output, [path])
+        protect_derived([output], args.overwrite)
 
 
 def _track_one(args: argparse.Namespace, path: Path) -> str:
-    options, name = options_from(args), name_of(path)
-    outputs = {kind: args.output / (name + FORMATS[kind][0]) for kind in ("beats", *(args.format or ()))}
-    for output in outputs.values():
-        protect_inputs(output, [path])
+    options = options_from(args)
     tracked = api.track(path, options, args.causal, progress=True)
-    for kind, output in outputs.items():
-        write_beats(output, tracked.beats, kind)
-    if args.plot:
-        from dancebeat.editing.plot import plot_tracking
+    for kind, output in _track_outputs(args, path).items():
+        if kind == "plot":
+            from dancebeat.editing.plot import plot_tracking
 
-        protect_inputs(picture := args.output / f"{name}.png", [path])
-        plot_tracking(tracked, name, options.min_confidence, picture)
+            plot_tracking(tracked, name_of(path), options.min_confidence, output)
+        else:
+            write_beats(output, tracked.beats, kind)
     if not tracked.beats:
         return "no beats: nobody dances to a clear beat (--min-confidence 0 gives a best guess)"
     return f"{len(tracked.beats)} beats, {np.median([beat.bpm for beat in tracked.beats]):.1f} BPM"
@@ -49,13 +58,20 @@ def keypoints(args: argparse.Namespace) -> int:
         args.vision = "openpose" if args.openpose_models else "movenet"
     if args.output.suffix == ".npz" and len(inputs) > 1:
         raise DancebeatError("Several inputs need a folder after -o.")
-    return for_each(_keypoints_one, args, inputs)
+    return for_each(_keypoints_one, args, inputs, check=_check_keypoints)
+
+
+def _keypoint_output(args: argparse.Namespace, path: Path) -> Path:
+    return args.output if args.output.suffix == ".npz" else args.output / f"{name_of(path)}.npz"
+
+
+def _check_keypoints(args: argparse.Namespace, path: Path) -> None:
+    protect_inputs(output := _keypoint_output(args, path), [path])
+    protect_derived([output], args.overwrite or output == args.output)
 
 
 def _keypoints_one(args: argparse.Namespace, path: Path) -> str:
-    options = options_from(args)
-    output = args.output if args.output.suffix == ".npz" else args.output / f"{name_of(path)}.npz"
-    protect_inputs(output, [path])
+    options, output = options_from(args), _keypoint_output(args, path)
     events = api.observe(path, options, progress=True, every_frame=True)
     write_keypoints(output, (event for event in events if isinstance(event, Observation)))
     return f"wrote {output}"

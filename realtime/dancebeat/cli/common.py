@@ -13,15 +13,17 @@ from pathlib import Path
 from typing import NoReturn, TypeVar
 
 from dancebeat.actions import typed_values
+from dancebeat.addresses import without_secrets
 from dancebeat.errors import DancebeatError, one_line
-from dancebeat.options import Options
+from dancebeat.options import LIMITS, Options
+from dancebeat.signals import on_stop
 
 T = TypeVar("T")
 
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: {message.rstrip('.')}. See --help.\n")
+        self.exit(2, f"{self.prog}: {without_secrets(message).rstrip('.')}. See --help.\n")
 
 
 def checked(convert: Callable[[str], T]) -> Callable[[str], T]:
@@ -72,16 +74,18 @@ def add_tracking_options(parser: argparse.ArgumentParser, range_flag: str = "--b
     add("--device", type=str.lower, choices=["auto", "cpu", "cuda"], help="where MoveNet runs; default: auto")
     region, tempi = (checked(partial(typed_values, name)) for name in ("region", "range"))
     add("--region", type=region, metavar="L,T,W,H", help="look only here; shares of the picture, from 0 to 1")
-    add("--fps", type=between(1, 1000), help="frame rate of OpenPose JSON; default: 30")
+    add("--fps", type=between(*LIMITS["fps"]), help="frame rate of OpenPose JSON; default: 30")
     add("--model", type=path, action="append", metavar="PATH", help="a trained model, or a folder of them")
     add(
         "--min-confidence",
-        type=between(0, 1),
+        type=between(*LIMITS["min_confidence"]),
         metavar="X",
         help=f"silent below it; default: {Options.min_confidence}",
     )
-    add("--latency", type=between(0, 2000), metavar="MS", help="how old a frame is when it arrives")
-    add("--offset", type=between(-5000, 5000), metavar="MS", help="move every beat; positive is later")
+    add(
+        "--latency", type=between(*LIMITS["latency"]), metavar="MS", help="how old a frame is when it arrives"
+    )
+    add("--offset", type=between(*LIMITS["offset"]), metavar="MS", help="move every beat; positive is later")
     add(range_flag, dest="bpm", type=tempi, metavar="MIN-MAX", help="tempo range; default: 60-180")
 
 
@@ -104,7 +108,7 @@ def set_up_process() -> None:
     logging.raiseExceptions = False  # a closed pipe is no reason to stop
     logging.getLogger("dancebeat").handlers = [handler]
     logging.getLogger("dancebeat").setLevel(logging.INFO)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that half-written files are cleared away
+    on_stop(signal.default_int_handler)  # so that half-written files are cleared away
 
 
 def run(command: Callable[[], int | None]) -> int:
@@ -117,7 +121,8 @@ def run(command: Callable[[], int | None]) -> int:
     except DancebeatError as error:
         print(f"dancebeat: {error}", file=sys.stderr)
     except OSError as error:
-        print(f"dancebeat: {error.filename or 'system error'}: {one_line(error)}.", file=sys.stderr)
+        cause = without_secrets(f"{error.filename or 'system error'}: {one_line(error)}")
+        print(f"dancebeat: {cause}.", file=sys.stderr)
     except KeyboardInterrupt:
         return 130
     return 1

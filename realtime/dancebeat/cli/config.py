@@ -1,10 +1,13 @@
 """show.toml: the options of dancebeat-live under their own names."""
 
 import argparse
+import logging
 import os
 from pathlib import Path
 from typing import Any
 
+from dancebeat.actions import nearest_range, split_values
+from dancebeat.addresses import is_address, public
 from dancebeat.errors import DancebeatError
 from dancebeat.files import read_toml, refuse_unknown
 
@@ -12,6 +15,11 @@ SOURCES = ("camera", "replay", "demo")
 REPEATABLE = ("osc", "os2l", "midi", "midi_map", "model")
 PATHS = ("replay", "record", "pose_model", "openpose_models", "model")
 NOT_SAVED = ("config", "record", "duration", "ui_token")  # these belong to one run, or are secret
+NO_SECRETS = """\
+# The address of the camera, {}, is left out, because it may hold a password or a key.
+# Give it each time: dancebeat-live --config show.toml --camera "ADDRESS"
+"""
+log = logging.getLogger(__name__)
 
 
 def with_config(parser: argparse.ArgumentParser, given: argparse.Namespace) -> argparse.Namespace:
@@ -37,7 +45,10 @@ def _words(key: str, value: Any, file: Path) -> list[str]:
     if isinstance(value, dict):
         raise DancebeatError(f"{key} in {file} must be a plain value, as on the command line, not a table.")
     text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
-    if key in PATHS and not text.startswith("~"):
+    if key == "bpm" and list(usable := nearest_range(split_values(text))) != split_values(text):
+        text = "-".join(map(str, usable))
+        log.warning(f"The bpm in {file} goes beyond what can be tracked; using {text}.")
+    elif key in PATHS and not text.startswith("~"):
         text = str(file.parent / text)
     elif key == "osc" and ".toml@" in text.lower():
         text = os.path.join(file.parent, text)  # noqa: PTH118 - the rest of the text is not a path
@@ -54,7 +65,10 @@ def config_text(args: argparse.Namespace, changed: dict[str, Any]) -> str:
             return os.path.join(Path.cwd(), value)  # noqa: PTH118
         return str(value.absolute()) if isinstance(value, Path) else True if value == "" else value
 
-    options = (vars(args) | changed).items()
-    return tomli_w.dumps(
-        {k: plain(v) for k, v in options if v is not None and v is not False and k not in NOT_SAVED}
-    )
+    options, camera = vars(args) | changed, args.camera or ""
+    secret = is_address(camera) and public(camera) != camera
+    left_out = (*NOT_SAVED, "camera") if secret else NOT_SAVED
+    saved = {
+        k: plain(v) for k, v in options.items() if v is not None and v is not False and k not in left_out
+    }
+    return NO_SECRETS.format(public(camera)) * secret + tomli_w.dumps(saved)

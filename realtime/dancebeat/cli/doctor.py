@@ -10,7 +10,8 @@ import onnxruntime
 from dancebeat.errors import DancebeatError
 from dancebeat.midi_ports import midi_system
 from dancebeat.monitor.latency import camera_latency, measure_latency
-from dancebeat.sources.camera import Camera, CameraSettings, list_cameras
+from dancebeat.sources.camera import Camera, CameraSettings
+from dancebeat.sources.devices import list_cameras
 from dancebeat.vision.movenet import download_movenet, stored_movenet
 
 WATCH_S = 2.0
@@ -24,9 +25,9 @@ def doctor(args: argparse.Namespace) -> None:
         print(f"MoveNet is at {stored_movenet() or download_movenet()}")
     elif args.latency:
         camera = settings(args.camera or "0")
-        print(f"Latency: {measure_latency(camera, args.port):.0f} ms. --camera {camera.label} will use it.")
+        print(f"Latency: {measure_latency(camera, args.port):.0f} ms. Camera {camera.label} will use it.")
     else:
-        cameras = {args.camera: ""} if args.camera else list_cameras()
+        cameras = {args.camera: ""} if args.camera else {i: d.name for i, d in list_cameras().items()}
         print("Cameras:" if cameras else "Cameras: none found")
         for index, name in cameras.items():
             print(f"  {settings(str(index)).label} {name}: {_examine(settings(str(index)))}")

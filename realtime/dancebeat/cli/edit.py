@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import logging
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
@@ -10,30 +11,34 @@ import numpy as np
 from tqdm import tqdm
 
 from dancebeat.batch import check_names
-from dancebeat.beat_files import read_beats
+from dancebeat.beat_files import find_beat_file
 from dancebeat.cli.common import options_from
 from dancebeat.cli.jobs import for_each
 from dancebeat.editing import examples, sync
 from dancebeat.editing import fit_music as fitting
 from dancebeat.editing import render as rendering
-from dancebeat.editing.dance import Dance, find_dance, read_dance, watch
+from dancebeat.editing.dance import Dance, NobodyDances, beats_within, find_dance, read_dance, watch
+from dancebeat.editing.labelling import make_example, stray_delays
 from dancebeat.editing.movie import SUFFIXES
 from dancebeat.editing.music import music_beats
 from dancebeat.editing.retime import retime_to_beats, retime_to_tempo
 from dancebeat.editing.sound import has_sound, sound_blocks
 from dancebeat.editing.warp import period
 from dancebeat.errors import DancebeatError
-from dancebeat.files import protect_inputs
+from dancebeat.files import protect_derived, protect_inputs
 from dancebeat.sources.inputs import find_inputs
 from dancebeat.sources.video import check_whole, has_picture, start_of
+
+log = logging.getLogger(__name__)
 
 
 def _beat_file(args: argparse.Namespace, video: Path) -> Path | None:
     """In a folder of corrections, a video that has none is tracked."""
-    if args.beats and args.beats.is_dir():
-        path = args.beats / f"{video.stem}.beats"
-        return path if path.exists() else None
-    return args.beats
+    if not (args.beats and args.beats.is_dir()):
+        return args.beats
+    if not (found := find_beat_file(args.beats, video.stem)):
+        log.warning(f"{args.beats} has no beat file named {video.stem}, so its beats are found afresh.")
+    return found
 
 
 def _videos(args: argparse.Namespace, paths: list[Path]) -> list[Path]:
@@ -59,7 +64,15 @@ def _edit(
         protect_inputs(output := _output(args, video), [video, args.beats, *others])
         if output.suffix.lower() not in SUFFIXES:
             raise DancebeatError(f"{output} must end in one of {', '.join(SUFFIXES)}.")
-    return for_each(work, args, videos, lambda video, note: tqdm.write(f"{_output(args, video)}: {note}"))
+
+    def report(video: Path, note: str) -> None:
+        tqdm.write(f"{_output(args, video)}: {note}")
+
+    return for_each(work, args, videos, report, check=_check_output)
+
+
+def _check_output(args: argparse.Namespace, video: Path) -> None:
+    protect_derived([output := _output(args, video)], args.overwrite or output == args.output)
 
 
 def render(args: argparse.Namespace) -> int:
@@ -73,7 +86,7 @@ def _render_one(args: argparse.Namespace, video: Path) -> str:
 
 
 def fit_music(args: argparse.Namespace) -> int:
-    args.heard = read_beats(args.music_beats, at_least=2) if args.music_beats else music_beats(args.music)
+    args.heard = beats_within(args.music, args.music_beats) if args.music_beats else music_beats(args.music)
     return _edit(_fit_one, args, args.music, args.music_beats)
 
 
@@ -85,7 +98,7 @@ def retime(args: argparse.Namespace) -> int:
     if args.to_beats and not args.to:
         raise DancebeatError("--to-beats goes with --to.")
     if args.to:
-        args.targets = read_beats(args.to_beats, at_least=2) if args.to_beats else _target_beats(args)
+        args.targets = beats_within(args.to, args.to_beats) if args.to_beats else _target_beats(args)
     return _edit(_retime_one, args, args.to, args.to_beats)
 
 
@@ -95,9 +108,10 @@ def _target_beats(args: argparse.Namespace) -> np.ndarray:
         return music_beats(args.to)
     try:
         return read_dance(args.to, options_from(args), None).times
-    except DancebeatError:
+    except NobodyDances:
         if not has_sound(args.to):
             raise
+        log.warning(f"Nobody dances in {args.to}, so its music gives the beats.")
         return music_beats(args.to)
 
 
@@ -137,13 +151,36 @@ def _check_one(args: argparse.Namespace, video: Path) -> sync.SyncReport:
 
 def label(args: argparse.Namespace) -> int:
     check_names(videos := _videos(args, args.videos))
-    return for_each(_label_one, args, videos)
+    outputs = {video: _example_path(args, video) for video in videos}
+    others = set(args.output.glob(f"*{examples.SUFFIX}")) - set(outputs.values())
+    earlier = {path: examples.read_example(path) for path in sorted(others)}
+    made: dict[Path, examples.Example] = {}
+    status = for_each(_label_one, args, videos, made.__setitem__, check=_check_example)
+    strays = stray_delays(earlier | made)
+    for video, example in made.items():
+        if video in strays and not _beat_file(args, video):
+            status = 1
+            log.warning(
+                f"dancebeat: Left out {video}: its sound and picture disagree with the other clips by "
+                f"{strays[video]:+.0f} ms. To keep it, give its true beats with --beats."
+            )
+        else:
+            examples.write_example(outputs[video], example)
+            beats = example["beats"]
+            print(f"{video}: wrote {outputs[video]}, {len(beats)} beats at {60 / period(beats):.0f} BPM")
+    return status
 
 
-def _label_one(args: argparse.Namespace, video: Path) -> str:
+def _example_path(args: argparse.Namespace, video: Path) -> Path:
+    return args.output / (video.stem + examples.SUFFIX)
+
+
+def _check_example(args: argparse.Namespace, video: Path) -> None:
+    protect_derived([_example_path(args, video)], args.overwrite)
+
+
+def _label_one(args: argparse.Namespace, video: Path) -> examples.Example:
     check_whole(video)
     options, beat_file = options_from(args), _beat_file(args, video)
-    beats = read_beats(beat_file, at_least=2) if beat_file else music_beats(video)
-    output = args.output / (video.stem + examples.SUFFIX)
-    examples.write_example(output, watch(video, options), beats + options.offset / 1000)
-    return f"wrote {output}, {len(beats)} beats at {60 / period(beats):.0f} BPM"
+    beats = beats_within(video, beat_file) if beat_file else music_beats(video)
+    return make_example(video, watch(video, options), beats + options.offset / 1000)

@@ -2,7 +2,6 @@
 
 import argparse
 import logging
-import signal
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -14,6 +13,7 @@ from tqdm import tqdm
 from dancebeat.batch import each
 from dancebeat.cli.common import options_from, set_up_process
 from dancebeat.errors import DancebeatError
+from dancebeat.signals import stop_with_parent
 from dancebeat.sources.inputs import VIDEO_SUFFIXES
 from dancebeat.vision.eyes import HOW_TO_ADD_POSE, lacks_pose
 
@@ -22,11 +22,8 @@ T = TypeVar("T")
 
 def _set_up_worker() -> None:
     set_up_process()
-    logging.getLogger("dancebeat").setLevel(
-        logging.WARNING
-    )  # advice is worth reading once, not for each file
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent passes Ctrl-C on, as SIGTERM
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(130))
+    logging.getLogger("dancebeat").setLevel(logging.WARNING)  # advice is worth reading only once
+    stop_with_parent()
 
 
 def for_each(
@@ -35,21 +32,27 @@ def for_each(
     inputs: list[Path],
     report: Callable[[Path, T], None] = lambda path, result: tqdm.write(f"{path}: {result}"),
     failed: Callable[[Path, DancebeatError], None] = lambda path, error: None,
+    check: Callable[[argparse.Namespace, Path], None] = lambda args, path: None,
 ) -> int:
-    """The exit status: 1 if any input failed."""
-    if (
-        len(inputs) > 1
-        and any(p.suffix.lower() in VIDEO_SUFFIXES for p in inputs)
-        and lacks_pose(options_from(args))
-    ):
-        print(HOW_TO_ADD_POSE, file=sys.stderr)
+    """The exit status: 1 if any input failed. Every input is checked before work starts on any."""
     told = set()
-    for path, result in each(partial(work, args), inputs, _set_up_worker):
-        if not isinstance(result, DancebeatError):
-            report(path, result)
-            continue
-        failed(path, result)
-        if str(result) not in told:  # a wrong model would say the same of every input
-            told.add(str(result))
-            tqdm.write(f"dancebeat: {result}", file=sys.stderr)
+
+    def complain(path: Path, error: DancebeatError) -> None:
+        failed(path, error)
+        if str(error) not in told:  # a wrong model would say the same of every input
+            told.add(str(error))
+            tqdm.write(f"dancebeat: {error}", file=sys.stderr)
+
+    accepted = []
+    for path in inputs:
+        try:
+            check(args, path)
+            accepted.append(path)
+        except DancebeatError as error:
+            complain(path, error)
+    has_video = any(path.suffix.lower() in VIDEO_SUFFIXES for path in accepted)
+    if len(accepted) > 1 and has_video and lacks_pose(options_from(args)):
+        print(HOW_TO_ADD_POSE, file=sys.stderr)
+    for path, result in each(partial(work, args), accepted, _set_up_worker):
+        complain(path, result) if isinstance(result, DancebeatError) else report(path, result)
     return int(bool(told))

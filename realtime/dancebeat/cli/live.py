@@ -4,7 +4,6 @@ import argparse
 import logging
 import math
 import re
-import signal
 import sys
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -24,6 +23,7 @@ from dancebeat.cli.common import (
 from dancebeat.cli.config import SOURCES, config_text, with_config
 from dancebeat.errors import DancebeatError
 from dancebeat.outputs.spec import OutputSpec, parse_address, parse_output
+from dancebeat.signals import on_stop
 
 if TYPE_CHECKING:
     from dancebeat.show import Show
@@ -185,7 +185,8 @@ def _open_controls(args: argparse.Namespace, show: "Show", stack: ExitStack) -> 
 
         page = ControlPage(show, args.beats_per_bar or 4, saved)
         server = PageServer("control.html", page.converse, parse_address(args.ui, UI_PORT), args.ui_token)
-        log.info(f"Control page: {server.url}{f'#{quote(args.ui_token)}' if args.ui_token else ''}")
+        token = quote(args.ui_token or "") if sys.stderr.isatty() else "YOUR-TOKEN"  # not into a log file
+        log.info(f"Control page: {server.url}{f'#{token}' if args.ui_token else ''}")
     stack.callback(Terminal(show, args.beats_per_bar or 4).close)
 
 
@@ -199,8 +200,7 @@ def _live() -> None:
     with ExitStack() as stack:
         show = _open_show(args, stack)
         _open_controls(args, show, stack)
-        for name in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(name, lambda *_: setattr(show, "running", False))
+        on_stop(lambda *_: setattr(show, "running", False))
         show.run(math.inf if args.duration is None else args.duration)
 
 

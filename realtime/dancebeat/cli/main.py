@@ -24,8 +24,12 @@ def build_parser() -> Parser:
             )
         return sub
 
-    def output(sub: argparse.ArgumentParser, metavar: str) -> None:
-        sub.add_argument("-o", "--output", type=path, required=True, metavar=metavar)
+    def output(sub: argparse.ArgumentParser, metavar: str, default: str | None = None) -> None:
+        about = f"default: {default}" if default else None
+        sub.add_argument(
+            "-o", "--output", type=path, required=not default, default=default, metavar=metavar, help=about
+        )
+        sub.add_argument("--overwrite", action="store_true", help="replace files that are already in DIR")
 
     sub = command("track", "analyse", "write the beats of videos, keypoints or recordings")
     sub.add_argument("inputs", type=path, nargs="+", metavar="INPUT")
@@ -76,15 +80,11 @@ def build_parser() -> Parser:
 
     sub = command("label", "edit", "turn rehearsal videos with music into training examples")
     sub.add_argument("videos", type=path, nargs="+", metavar="VIDEO")
-    sub.add_argument(
-        "-o", "--output", type=path, default=path("examples"), metavar="DIR", help="default: examples"
-    )
+    output(sub, "DIR", "examples")
 
     sub = command("train", "train", "train a model, or adapt the shipped ones to your dancer", tracks=False)
     sub.add_argument("data", type=path, nargs="?", help="the AIST++ folder")
-    sub.add_argument(
-        "-o", "--output", type=path, default=path("runs/model"), metavar="DIR", help="default: runs/model"
-    )
+    output(sub, "DIR", "runs/model")
     sub.add_argument(
         "--recipe", default="pose", help="pose (default), motion, paper and others; see the docs"
     )

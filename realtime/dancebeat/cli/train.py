@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from dancebeat.errors import DancebeatError, needs_extra
+from dancebeat.files import protect_derived
 
 
 def train(args: argparse.Namespace) -> None:
@@ -13,7 +14,7 @@ def train(args: argparse.Namespace) -> None:
 
     if args.finetune:
         folder = args.finetune if isinstance(args.finetune, Path) else args.data or Path("examples")
-        for result in finetuning.finetune(folder, args.output, args.steps):
+        for result in finetuning.finetune(folder, args.output, args.steps, args.overwrite):
             print(result)
         return
     if not args.data:
@@ -22,5 +23,6 @@ def train(args: argparse.Namespace) -> None:
         raise DancebeatError(f"There is no recipe {args.recipe!r}. Choose from {', '.join(recipes.RECIPES)}.")
     changes = {name: value for name in ("steps", "scenes") if (value := getattr(args, name))}
     recipe = replace(recipes.RECIPES[args.recipe], **changes)
+    protect_derived([training.model_path(recipe, args.output)], args.overwrite)
     path = training.train(recipe, aist.read_sequences(args.data), args.output, args.start)
     print(f"Wrote {path}. Load it with --model.")

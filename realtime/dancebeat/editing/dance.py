@@ -10,10 +10,14 @@ from dancebeat.beat_files import beats_from_times, read_beats
 from dancebeat.errors import DancebeatError
 from dancebeat.frames import Observation
 from dancebeat.options import Options
-from dancebeat.sources.video import check_whole, start_of
+from dancebeat.sources.video import check_whole, duration_of, has_picture, start_of
 from dancebeat.timeline import Beat
 
 MIN_BEATS = 4
+
+
+class NobodyDances(DancebeatError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -32,10 +36,25 @@ def watch(path: Path, options: Options) -> list[Observation]:
     return [event for event in observe(path, options, progress=True) if isinstance(event, Observation)]
 
 
+def beats_within(media: Path, beat_file: Path, offset_s: float = 0) -> np.ndarray:
+    """The beats of a file that was made for this video or song."""
+    beats, start = (
+        read_beats(beat_file, at_least=2) + offset_s,
+        start_of(media, "video" if has_picture(media) else "audio"),
+    )
+    end = start + (duration_of(media) or np.inf)
+    if np.count_nonzero((beats >= start) & (beats <= end)) < 2:
+        raise DancebeatError(
+            f"The beats of {beat_file}, from {beats[0]:.1f} to {beats[-1]:.1f} s, lie outside {media}, "
+            f"which runs from {start:.1f} to its end at {end:.1f} s. Give the beats of that file."
+        )
+    return beats
+
+
 def find_dance(path: Path, options: Options, beat_file: Path | None, look: bool = False) -> Dance:
     """`look` asks for observations even where a beat file makes tracking needless."""
     if beat_file:
-        times = read_beats(beat_file, at_least=2) + options.offset / 1000
+        times = beats_within(path, beat_file, options.offset / 1000)
         return Dance(path, start_of(path), beats_from_times(times), watch(path, options) if look else [])
     observations = watch(path, options)
     return Dance(path, start_of(path), track_events(observations, options).beats, observations)
@@ -47,5 +66,5 @@ def read_dance(path: Path, options: Options, beat_file: Path | None, look: bool 
     dance = find_dance(path, options, beat_file, look)
     if not beat_file and len(dance.beats) < MIN_BEATS:
         advice = "try --min-confidence 0" if options.min_confidence else "a longer video"
-        raise DancebeatError(f"Nobody dances to a clear beat in {path}. Give --beats FILE, or {advice}.")
+        raise NobodyDances(f"Nobody dances to a clear beat in {path}. Give --beats FILE, or {advice}.")
     return dance

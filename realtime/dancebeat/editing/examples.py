@@ -10,24 +10,23 @@ from dancebeat.frames import Observation
 from dancebeat.sources.keypoint_file import open_arrays
 from dancebeat.sources.recording import SHAPES
 from dancebeat.tracking.features import RATE
-from dancebeat.tracking.grid import on_grid
 
 VERSION, SUFFIX = 1, ".example.npz"
 FIELDS = {"pose": "keypoints", "motion": "motion"}  # what each network reads of an Observation
 Example = dict[str, np.ndarray]  # `beats` in seconds from the first step, and `pose`, `motion` or both
 
 
-def write_example(path: Path, observations: list[Observation], beats: np.ndarray) -> None:
-    start, example = observations[0].time, {}
-    for kind, field in FIELDS.items():
-        seen = [(o.time - start, sample) for o in observations if (sample := getattr(o, field)) is not None]
-        if any(sample.any() for _, sample in seen):
-            times, samples = zip(*seen)
-            example[kind] = on_grid(np.array(times), list(samples), RATE, keypoints=kind == "pose")
-    if not example:
-        raise DancebeatError(f"Nobody moves in the video for {path.name}, so there is nothing to learn.")
+def observations_in(example: Example) -> list[Observation]:
+    fields = {field: example[kind] for kind, field in FIELDS.items() if kind in example}
+    return [
+        Observation(step / RATE, **dict(zip(fields, samples)))
+        for step, samples in enumerate(zip(*fields.values()))
+    ]
+
+
+def write_example(path: Path, example: Example) -> None:
     with atomic(path) as temporary:
-        np.savez_compressed(temporary, version=VERSION, beats=beats - start, **example)  # type: ignore[arg-type]
+        np.savez_compressed(temporary, version=VERSION, **example)  # type: ignore[arg-type]
 
 
 def read_example(path: Path) -> Example:

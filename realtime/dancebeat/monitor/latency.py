@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -35,7 +36,13 @@ def _remembered() -> dict[str, float]:
 
 def camera_latency(settings: CameraSettings) -> float:
     """Milliseconds: the measured value, or a typical webcam's."""
-    return _remembered().get(settings.label, TYPICAL_MS)
+    remembered = _remembered()
+    return remembered.get(_key_before_0_3(settings), remembered.get(settings.label, TYPICAL_MS))
+
+
+def _key_before_0_3(settings: CameraSettings) -> str:
+    """It holds the whole path, and so perhaps a secret."""
+    return re.sub(r"(?<=://)[^/]*@|\?.*", "", settings.camera)
 
 
 def measure_latency(settings: CameraSettings, port: int) -> float:
@@ -65,7 +72,8 @@ def measure_latency(settings: CameraSettings, port: int) -> float:
     if not done:
         raise DancebeatError("The page was not started in time. Run this again, open it and press Start.")
     milliseconds = round(1000 * delay_of(np.array(edges[:FLASHES]), *np.array(seen).T))
-    write_text(_store(), json.dumps(_remembered() | {settings.label: milliseconds}, indent=1))
+    others = {key: ms for key, ms in _remembered().items() if key != _key_before_0_3(settings)}
+    write_text(_store(), json.dumps(others | {settings.label: milliseconds}, indent=1))
     return milliseconds
 
 

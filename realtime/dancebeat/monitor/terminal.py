@@ -95,6 +95,7 @@ class Terminal:
     def close(self) -> None:
         self.closing.set()
         self.thread.join(1)
-        self.stack.close()
-        if self.draws:
-            print(file=sys.stderr)
+        with suppress(OSError):  # the terminal may have been closed
+            self.stack.close()
+            if self.draws:
+                print(file=sys.stderr)

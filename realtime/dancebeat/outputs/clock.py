@@ -3,7 +3,6 @@
 import importlib
 import logging
 import os
-import signal
 import sys
 import time
 from contextlib import suppress
@@ -14,6 +13,7 @@ from dancebeat.child import Child
 from dancebeat.errors import DancebeatError, one_line
 from dancebeat.outputs.runner import Runner
 from dancebeat.outputs.spec import OutputSpec
+from dancebeat.signals import leave_stopping_to_parent
 from dancebeat.timeline import Timeline
 
 CLASSES = {
@@ -29,8 +29,7 @@ log = logging.getLogger(__name__)
 
 def _serve(pipe: Connection, specs: list[OutputSpec]) -> None:
     """Runs until the pipe closes, however the other process ended."""
-    for name in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(name, signal.SIG_IGN)
+    leave_stopping_to_parent()
     sys.setswitchinterval(1e-4)
     if sys.platform == "linux":
         with suppress(PermissionError):  # most audio set-ups allow this

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import deque
 
 from dancebeat.errors import needs_extra
 from dancebeat.outputs.output import Output
@@ -11,11 +12,16 @@ from dancebeat.timeline import Timeline, wrap
 JUMP_BEATS, MAX_BEND, CLOSE_ENOUGH_S = 0.4, 0.02, 0.005
 BEND_PER_BEAT = 0.6  # of error
 UPDATE_S = 0.05
+# Where two sessions are within 0.5 s in age, either may win. After this wait ours is always the younger.
+SETTLE_S = 0.6
+JOIN_S = 0.6  # how long finding the other peers can take
+FIGHT_CHANGES, FIGHT_S = 3, 10.0
 
 
 class LinkOutput(Output):
     lost = "keep"
-    status = "waiting for a lock"
+    status = "joins the session at the first lock"
+    when_muted = "muted: not following; Link's own clock runs on"
 
     def __init__(self, spec: OutputSpec) -> None:
         super().__init__(spec)
@@ -23,20 +29,27 @@ class LinkOutput(Output):
             import link
         self.link = link.Link(120)
         self.link.startStopSyncEnabled = spec.lost == "stop"
-        self.link.enabled = True
+        self.made, self.joined = time.perf_counter(), math.inf
+        self.left_at: float | None = None  # the session's tempo after our last turn
+        self.overruled: deque[float] = deque([-math.inf], FIGHT_CHANGES)  # when a peer changed it
         self.updated = -math.inf
         self.downbeat: int | None = None
         self.playing, self.bpm = False, 120.0
         self.beat, self.bend = 0, 0.0
 
     def update(self, timeline: Timeline, now: float) -> Timeline:
-        if now - self.updated < UPDATE_S:
+        if not self.link.enabled and timeline.plays_at(now) and now - self.made > SETTLE_S:
+            # Not before: an older session forces its tempo on every program that joins it.
+            self.link.enabled, self.joined = True, now
+        if now - self.updated < UPDATE_S or now - self.joined < JOIN_S:
             return timeline
         self.updated = now
         micros, bar = self.link.clock().micros(), self.spec.beats_per_bar
         wanted = timeline.beat_at(time.perf_counter()) - timeline.downbeat
         state, playing = self.link.captureAppSessionState(), timeline.plays_at(now)
         if playing:
+            if self.left_at and abs(state.tempo() - self.left_at) > 0.05:
+                self.overruled.append(now)
             # Only the operator's "one" may move the bar. Otherwise the nearest beat will do.
             new_bar = self.downbeat not in (None, timeline.downbeat)
             position = state.beatAtTime(micros, bar)
@@ -56,8 +69,10 @@ class LinkOutput(Output):
         if playing != self.playing and self.spec.lost == "stop":
             state.setIsPlaying(playing, micros)
         self.link.commitAppSessionState(state)
-        self.playing = playing
+        self.playing, self.left_at = playing, state.tempo() if playing else None
         self.status = f"{self.link.numPeers()} peers" + ("" if playing else "; waiting for a lock")
+        if now - self.overruled[0] < FIGHT_S:
+            self.status = "another peer keeps changing the tempo; let only one program lead"
         return timeline
 
     def close(self) -> None:

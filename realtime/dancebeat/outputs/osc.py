@@ -14,6 +14,7 @@ from dancebeat.outputs.spec import OutputSpec, parse_address, resolve
 from dancebeat.timeline import Beat, Timeline
 
 TICK_S, RELEASE_S, CHECK_S = 1 / 30, 0.05, 2.0
+NEW_START_S = 8.0  # a shorter loss of the lock is a dropout within one song
 Press = tuple[bytes, bytes | None]  # a datagram, and the one that releases it
 
 
@@ -73,6 +74,8 @@ class OscOutput(Output):
                 "; Link has tempo and phase" if spec.beside_link else "; tempo only (--link adds phase)"
             )
             self.silenced |= {"tempo"} if spec.beside_link else set()
+        if self.profile.lost == "keep" and not spec.transport:
+            self.when_muted = "muted: not following; the receiver's own clock runs on"
         self.check: ReplyCheck | None = None
         if self.profile.check:
             try:
@@ -83,6 +86,8 @@ class OscOutput(Output):
                 )
         self.tempo = SmoothTempo()
         self.count, self.locked, self.ticked = 0, False, -math.inf
+        self.synced_to: int | None = None  # the downbeat that the receiver was last told of
+        self.last_locked = -math.inf
         self.moment = 0.0  # when the messages being sent were due
         self.prepared: list[Press] = []
         self.releases: list[tuple[float, bytes]] = []
@@ -90,6 +95,10 @@ class OscOutput(Output):
     def update(self, timeline: Timeline, now: float) -> Timeline:
         while self.releases and self.releases[0][0] <= time.perf_counter():
             self.socket.sendto(self.releases.pop(0)[1], self.address)
+        if timeline.locked:
+            self.last_locked = now
+        elif now - self.last_locked > NEW_START_S:
+            self.synced_to = None
         if now - self.ticked < TICK_S:
             return timeline
         first, self.ticked = math.isinf(self.ticked), max(self.ticked + TICK_S, now - TICK_S / 2)
@@ -107,12 +116,15 @@ class OscOutput(Output):
     def prepare(self, beat: Beat, timeline: Timeline) -> None:
         self.count += 1
         self.moment, values = beat.time, self._values(timeline, beat.number)
-        self.prepared = self._build("beat", values) + (
-            self._build("bar", values) if values["bar"] == 1 else []
-        )
+        events = ["beat"]
+        if values["bar"] == 1:
+            events += ["bar"] if self.synced_to == timeline.downbeat else ["bar", "resync"]
+        self.prepared = [press for event in events for press in self._build(event, values)]
 
     def send(self, beat: Beat, timeline: Timeline) -> None:
         self._transmit(self.prepared)
+        if self.count_in_bar(beat.number, timeline) == 1:
+            self.synced_to = timeline.downbeat
 
     def close(self) -> None:
         for _, datagram in self.releases:

@@ -13,6 +13,7 @@ class Output:
     lost: str | float = "stop"
     lead = 0.0  # seconds by which beats leave ahead of their time
     status = "sending"
+    when_muted = "muted"
     epoch = 0.0  # the clock reading at which the show began
     dancing = False  # whether the tracker itself is locked, whatever the policy makes of that
 
@@ -47,7 +48,8 @@ class LostLockPolicy:
         self.extra = 0  # whole beats gained or lost while coasting
 
     def apply(self, timeline: Timeline, now: float) -> Timeline:
-        if self.lost == "stop":
+        if self.lost == "stop" or timeline.muted:
+            self.coasting = True
             return timeline
         if timeline.plays_at(now):
             if self.running and self.coasting:

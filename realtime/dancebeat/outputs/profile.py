@@ -10,7 +10,7 @@ from dancebeat.errors import DancebeatError, reading
 from dancebeat.files import read_toml, refuse_unknown
 
 PROFILES = Path(__file__).parent / "profiles"
-EVENTS = ("beat", "bar", "tempo", "tick", "lock", "start", "stop")
+EVENTS = ("beat", "bar", "resync", "tempo", "tick", "lock", "start", "stop")
 EXAMPLE = {"count": 1, "bar": 1, "bpm": 120.0, "phase": 0.0, "confidence": 1.0, "locked": 1}
 Values = dict[str, float]
 

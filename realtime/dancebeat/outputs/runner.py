@@ -26,11 +26,9 @@ class Runner(threading.Thread):
 
     @property
     def status(self) -> str:
-        return (
-            f"failed: {self.fault}"
-            if time.perf_counter() - self.fault_time < FAULT_SHOWN_S
-            else self.output.status
-        )
+        if time.perf_counter() - self.fault_time < FAULT_SHOWN_S:
+            return f"failed: {self.fault}"
+        return self.output.when_muted if self.timeline.muted else self.output.status
 
     def run(self) -> None:
         while True:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
 from dancebeat.actions import TEMPO_LIMITS
+from dancebeat.addresses import public
 from dancebeat.errors import DancebeatError
 
 MAX_DELAY_MS = 2000
@@ -25,6 +26,8 @@ class OutputSpec:
 
 
 def parse_output(kind: str, text: str) -> OutputSpec:
+    if kind != "midi" and re.search(r"://|\w\w:[^\\]*@", text):
+        raise DancebeatError(f"--{kind} takes HOST:PORT, with no URL, user name or password.")
     spec = OutputSpec(kind)
     for index, part in enumerate(filter(None, (part.strip() for part in text.split(",")))):
         name, equals, value = (word.strip().lower() for word in part.partition("="))
@@ -66,8 +69,9 @@ def parse_address(text: str, default_port: int | None) -> tuple[str, int]:
         if not port or parts.path or parts.username:
             raise ValueError
     except ValueError:
+        shown = public(text) if re.search("[@/?]", text) else text
         raise DancebeatError(
-            f"{text!r} is not an address. Write HOST:PORT, such as 127.0.0.1:9000."
+            f"{shown!r} is not an address. Write HOST:PORT, such as 127.0.0.1:9000."
         ) from None
     return parts.hostname or "127.0.0.1", port
 

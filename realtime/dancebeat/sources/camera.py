@@ -2,24 +2,23 @@
 
 import logging
 import math
-import re
-import sys
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import cv2
 
+from dancebeat.addresses import is_address, public
 from dancebeat.errors import DancebeatError
 from dancebeat.frames import Frame
+from dancebeat.sources.devices import BACKEND, ChosenDevice
 
 STALL_S, OPEN_S, RETRY_S = 2.0, 6.0, 0.5
 MAX_STUCK_THREADS = 8
 DARK, SLOW_FPS, WARN_AFTER_S = 25, 14, 3.0
-BACKEND = {"linux": cv2.CAP_V4L2, "darwin": cv2.CAP_AVFOUNDATION, "win32": cv2.CAP_DSHOW}.get(
-    sys.platform, cv2.CAP_ANY
-)
 log = logging.getLogger(__name__)
 
 
@@ -33,31 +32,19 @@ class CameraSettings:
 
     @property
     def label(self) -> str:
-        """Without the password or key that a URL may hold."""
-        return re.sub(r"(?<=://)[^/]*@|\?.*", "", self.camera)
+        return public(self.camera) if is_address(self.camera) else self.camera
 
 
-def list_cameras() -> dict[int, str]:
-    from cv2_enumerate_cameras import enumerate_cameras
-
-    return {camera.index: camera.name for camera in enumerate_cameras(BACKEND)}
-
-
-def _open(settings: CameraSettings) -> cv2.VideoCapture:
-    name = settings.camera
-    if "://" in name:
+def _open(settings: CameraSettings, source: int | str | None) -> cv2.VideoCapture:
+    if "://" in settings.camera:
         timeouts = [
             cv2.CAP_PROP_OPEN_TIMEOUT_MSEC,
             int(OPEN_S * 900),
             cv2.CAP_PROP_READ_TIMEOUT_MSEC,
             int(STALL_S * 1000),
         ]
-        return cv2.VideoCapture(name, cv2.CAP_FFMPEG, [*timeouts, cv2.CAP_PROP_N_THREADS, 1])
-    if name.isdecimal() or name.startswith("/dev/"):
-        capture = cv2.VideoCapture(min(int(name), 99) if name.isdecimal() else name, BACKEND)
-    else:  # looked up afresh each time: a camera that is plugged in again may have another index
-        matches = [index for index, found in list_cameras().items() if name.lower() in found.lower()]
-        capture = cv2.VideoCapture(matches[0], BACKEND) if matches else cv2.VideoCapture()
+        return cv2.VideoCapture(source, cv2.CAP_FFMPEG, [*timeouts, cv2.CAP_PROP_N_THREADS, 1])
+    capture = cv2.VideoCapture() if source is None else cv2.VideoCapture(source, BACKEND)
     if settings.rate:
         capture.set(cv2.CAP_PROP_FPS, settings.rate)
     if settings.size:
@@ -85,30 +72,35 @@ class Camera:
         self.lost = False
         self.fps, self.counted, self.count_start = math.nan, 0, math.inf
         self.warned: set[str] = set()
-        self._start_reader(_open(settings))  # opened here: macOS asks for permission only on the main thread
+        self.device = None if "://" in settings.camera else ChosenDevice(settings.camera)
+        # Opened here: macOS asks for permission only on the main thread.
+        capture = _open(settings, self.device.first if self.device else settings.camera)
+        self._start_reader(lambda: capture)
         while not self.newest and self.readers[-1].is_alive() and time.perf_counter() < self.deadline:
             time.sleep(0.01)
         if not self.newest:
             self.close()
             advice = (
-                "Check the address." if "://" in settings.camera else "`dancebeat doctor` lists the cameras."
+                "Check the address, which starts with rtsp:// or http://."
+                if is_address(settings.camera)
+                else "`dancebeat doctor` lists the cameras."
             )
             raise DancebeatError(
                 f"No picture from camera {settings.label}. Is it on, allowed and free? {advice}"
             )
 
-    def _start_reader(self, opened: cv2.VideoCapture | None = None) -> None:
+    def _start_reader(self, connect: Callable[[], cv2.VideoCapture]) -> None:
         self.started = time.perf_counter()
         self.deadline = self.started + OPEN_S
         self.current: threading.Thread | None = threading.Thread(
-            target=self._read, args=(opened,), daemon=True
+            target=self._read, args=(connect,), daemon=True
         )
         self.readers.append(self.current)
         self.current.start()
 
-    def _read(self, opened: cv2.VideoCapture | None) -> None:
+    def _read(self, connect: Callable[[], cv2.VideoCapture]) -> None:
         try:
-            capture = opened or _open(self.settings)
+            capture = connect()
             while True:
                 ok, image = capture.read()
                 now = time.perf_counter()
@@ -137,7 +129,8 @@ class Camera:
             # A read that hangs in the driver cannot be cancelled, so its thread is left behind.
             self.readers = [reader for reader in self.readers if reader.is_alive()]
             if now - self.started > RETRY_S and len(self.readers) < MAX_STUCK_THREADS:
-                self._start_reader()
+                source = self.device.find_again() if self.device else self.settings.camera
+                self._start_reader(partial(_open, self.settings, source))
         return frame
 
     def _check_picture(self, frame: Frame) -> None:

@@ -1,19 +1,21 @@
 """The --record log: JSON lines, appended as they happen, so that a crash costs at most the last one."""
 
 import base64
+import itertools
 import json
 import logging
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
-from dancebeat.actions import Action, checked_values
+from dancebeat.actions import Action, checked_values, nearest_range
 from dancebeat.errors import DancebeatError, one_line, reading
 from dancebeat.frames import Observation
-from dancebeat.options import Options
+from dancebeat.options import Options, Unchosen
 from dancebeat.skeleton import JOINTS
 from dancebeat.timeline import Beat
 from dancebeat.tracking.features import MOTION_SIZE
@@ -26,14 +28,24 @@ SHAPES = {"keypoints": (JOINTS, 3), "motion": (MOTION_SIZE,)}
 log = logging.getLogger(__name__)
 
 
+def _create_beside(path: Path) -> tuple[Path, BinaryIO]:
+    """A new file: show.rec, or else show-2.rec and so on."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    free, numbers = path, itertools.count(2)
+    while True:
+        try:
+            return free, free.open("xb")
+        except FileExistsError:
+            free = path.with_stem(f"{path.stem}-{next(numbers)}")
+
+
 class Recorder:
     def __init__(self, path: Path, options: Options) -> None:
-        self.path = path
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            self.file = path.open("xb")
+            self.path, self.file = _create_beside(path)
         except OSError as error:
-            raise DancebeatError(f"Cannot record to {path}: {one_line(error)}. Choose a new file.") from error
+            raise DancebeatError(f"Cannot record to {path}: {one_line(error)}. Choose another.") from error
+        log.info(f"Recording to {self.path}")
         settings = {name: getattr(options, name) for name in SETTINGS}
         about = {"vision": options.vision, "region": options.region, "model": [m.name for m in options.model]}
         self._write({"dancebeat_recording": VERSION, "settings": settings | about})
@@ -76,20 +88,19 @@ def is_recording(path: Path) -> bool:
 
 
 def recorded_options(path: Path, given: Options) -> Options:
-    """`given`, with the recording's settings wherever it has only the default."""
+    """`given`, with the recording's settings wherever none was chosen."""
     with reading(path, "a recording"), path.open("rb") as file:
         header = json.loads(file.readline(MAX_LINE))
         if header["dancebeat_recording"] > VERSION:
             raise DancebeatError(f"{path} was recorded by a newer dancebeat. Upgrade dancebeat.")
-        stored = header["settings"]
-        settings = {
-            name: checked_values("range", stored[name]) if name == "bpm" else float(stored[name])
-            for name in SETTINGS
-        }
-    unset = {
-        name: value for name, value in settings.items() if getattr(given, name) == getattr(Options, name)
-    }
-    return replace(given, **unset)  # type: ignore[arg-type]
+        stored = {name: header["settings"][name] for name in SETTINGS}
+        stored["bpm"] = tuple(nearest_range(stored["bpm"]))
+        try:
+            return replace(
+                given, **{k: v for k, v in stored.items() if isinstance(getattr(given, k), Unchosen)}
+            )
+        except DancebeatError as error:
+            raise ValueError(f"its setting {str(error).rstrip('.')}") from error
 
 
 def read_recording(path: Path) -> Iterator[Observation | Action]:
@@ -101,7 +112,10 @@ def read_recording(path: Path) -> Iterator[Observation | Action]:
             line = json.loads(text)
             time = line["time"] - latency
             if "action" in line:
-                yield Action(time, line["action"], checked_values(line["action"], line["values"]))
+                name, values = line["action"], line["values"]
+                yield Action(
+                    time, name, checked_values(name, nearest_range(values) if name == "range" else values)
+                )
             elif "beat" not in line:
                 arrays = {
                     name: np.frombuffer(base64.b64decode(line[name]), "<f4")

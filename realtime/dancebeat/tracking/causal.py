@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from dancebeat.actions import Action
 from dancebeat.frames import Observation
-from dancebeat.options import Options
+from dancebeat.options import LIMITS, Options
 from dancebeat.timeline import Timeline
 from dancebeat.tracking.confidence import Confidence, is_locked
 from dancebeat.tracking.evidence_stream import RESTART_S, EvidenceStream
@@ -85,7 +85,9 @@ class CausalTracker:
             case "mute", on:
                 steering.timeline = replace(line, muted=bool(on[0]) if on else not line.muted)
             case "nudge", (milliseconds,):
-                self.options = replace(self.options, offset=self.options.offset + milliseconds)
+                low, high = LIMITS["offset"]
+                offset = min(max(self.options.offset + milliseconds, low), high)
+                self.options = replace(self.options, offset=offset)
             case "latency", (milliseconds,):
                 self.options = replace(self.options, latency=milliseconds)
             case "range", (low, high):

@@ -79,9 +79,7 @@ class Hmm:
         self.limit(evidence.MIN_BPM, evidence.MAX_BPM)
 
     def limit(self, low: float, high: float) -> None:
-        """Allow only these tempi, or the nearest that there is."""
-        outside = np.maximum(np.maximum(low - TEMPI, TEMPI - high), 0)
-        self.allowed = (outside == outside.min()).astype(np.float32)
+        self.allowed = ((low <= TEMPI) & (high >= TEMPI)).astype(np.float32)
 
     def uniform(self) -> np.ndarray:
         return np.full((len(TEMPI), PHASES), 1 / len(TEMPI) / PHASES, np.float32)

@@ -2,7 +2,6 @@
 
 import importlib
 import logging
-import signal
 import sys
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -11,6 +10,7 @@ import numpy as np
 
 from dancebeat.child import Child
 from dancebeat.errors import DancebeatError, one_line
+from dancebeat.signals import leave_stopping_to_parent
 from dancebeat.vision.people import Chooser, to_coco
 
 START_TIMEOUT_S, FRAME_TIMEOUT_S = 120, 30
@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 
 def _serve(pipe: Connection, parameters: dict[str, object]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    leave_stopping_to_parent()
     try:
         op = importlib.import_module("pyopenpose" if sys.platform == "win32" else "openpose.pyopenpose")
         wrapper = op.WrapperPython()
