@@ -157,6 +157,7 @@ def test_beat_files_as_people_save_them(text, encoding):
         ("1 0.5\n2 1.0\n3 1.5", "counts beats"),
         ("1;1;0,5\n1;2;1,0\n2;1;1,5", "counts beats"),
         ("1.3\t0.5\n1.4\t1.0\n2.1\t1.5", "counts beats"),
+        ("about 0.5\t1\n1.0\t2\n1.5\t3", "line 1"),
         ("frame\n15\n30\n45", "counts beats"),
         ("1\n2\n3\n4\n1\n2", "counts beats"),
         ("n,time in,time out\n1,0.5,0.6\n2,1.0,1.1", "both named"),

@@ -64,7 +64,8 @@ def _read_rows(text: str) -> tuple[list[Row], list[Row]]:
         else:
             rows.append(row)
     if len(rows) > 2 and _has_words(rows[0]) and not any(map(_has_words, rows[1:])):
-        rows = rows[not (titles or _DAMAGED.fullmatch(rows[0].cell(0))) :]
+        is_title = _NUMBER.fullmatch(rows[0].cell(0)) or len(rows[0].cells) != len(rows[1].cells)
+        rows = rows[1:] if is_title else rows
     return titles, rows
 
 
