@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from dancebeat.sources.camera import Camera, CameraSettings
-from rig import until
+from harness import until
 
 STAGE, TWIN, LAPTOP = ("C920", "usb-1", 100), ("C920", "usb-2", 150), ("Built-in", "internal", 200)
 

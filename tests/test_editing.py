@@ -10,13 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dancebeat import track
+from dancebeat.core.timeline import Beat
 from dancebeat.editing.music import music_beats
 from dancebeat.editing.sound import RATE, sound_blocks
 from dancebeat.editing.sync import compare
 from dancebeat.editing.warp import fill_gaps, pair_up, warp
 from dancebeat.sources.video import video_frames
-from dancebeat.timeline import Beat
-from rig import (
+from harness import (
     BIN,
     dance_pictures,
     errors_of,
@@ -28,7 +28,7 @@ from rig import (
     until,
     write_dance_video,
 )
-from stage import drums, write_media
+from synthetic import drums, write_media
 
 pytestmark = needs("ffprobe")
 

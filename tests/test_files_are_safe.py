@@ -11,8 +11,8 @@ import psutil
 import pytest
 
 from dancebeat import DancebeatError, Options, Tracker, track
-from rig import BIN, dance_pictures, errors_of, live, refusal, run, until, write_keypoints, write_nobody
-from stage import drums, write_media
+from harness import BIN, dance_pictures, errors_of, live, refusal, run, until, write_keypoints, write_nobody
+from synthetic import drums, write_media
 
 
 @pytest.fixture
@@ -114,7 +114,7 @@ def test_a_range_that_cannot_be_tracked_is_refused(bpm):
 
 def recording(**settings):
     from dancebeat.api import observe
-    from dancebeat.sources.recording import Recorder
+    from dancebeat.formats.recording import Recorder
 
     recorder = Recorder(Path("show.rec"), Options())
     for observation in observe(write_keypoints("take.npz"), Options()):

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -10,10 +11,10 @@ from hypothesis import strategies as st
 
 from dancebeat import DancebeatError, Options, track
 from dancebeat.api import observe
-from dancebeat.beat_files import read_beats
+from dancebeat.formats.beat_files import read_beats
 from dancebeat.outputs.profile import load_profile
-from dancebeat.sources.video import video_frames
-from rig import errors_of, ffmpeg, needs, refusal, run, tempo_of, write_keypoints
+from dancebeat.sources.video import frame_rate, video_frames
+from harness import errors_of, ffmpeg, needs, refusal, run, tempo_of, write_keypoints
 
 one_folder = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 FORMS = {
@@ -40,6 +41,7 @@ def test_real_life_video_forms_give_the_same_beats(dance_video, name):
 def test_frames_without_stored_times_keep_their_order_and_rate(dance_video, name):
     video = ffmpeg("-i", dance_video, "-t", 2, "-c:v", "libx264", "-bf", 3, "-an", name)
     assert [frame.time for frame in video_frames(video)] == pytest.approx(np.arange(60) / 30, abs=0.002)
+    assert frame_rate(video) == 30
 
 
 @needs("ffmpeg")
@@ -189,12 +191,15 @@ def test_readers_read_or_refuse_but_never_crash(data):
     for name in ("a.beats", "a.npz", "a.toml", "frames/0.json"):
         Path(name).write_bytes(data)
     Path("a.log").write_bytes(b'{"dancebeat_recording"' + data)
-    readers = [lambda: read_beats(Path("a.beats")), lambda: load_profile("a.toml")]
-    readers += [
-        lambda name=name: list(observe(Path(name), Options())) for name in ("a.npz", "a.log", "frames")
-    ]
-    for reader in readers:
+    readers = {
+        "a.beats": lambda path: read_beats(path).tolist(),
+        "a.toml": lambda path: load_profile(str(path)).messages,
+    }
+    readers |= dict.fromkeys(["a.npz", "a.log", "frames"], lambda path: list(observe(path, Options())))
+    for name, reader in readers.items():
         try:
-            assert reader() is not None
+            content = reader(Path(name))
         except DancebeatError as error:
-            assert "\n" not in str(error)
+            assert name in str(error) and "\n" not in str(error)
+        else:
+            assert len(content) <= len(re.findall(rb"\d+|people", data))  # nothing is made up

@@ -10,8 +10,8 @@ from pathlib import Path
 import aiohttp
 import pytest
 
-from rig import dance_pictures, live, refusal, run
-from stage import MjpegCamera, free_port, jpeg
+from harness import dance_pictures, live, refusal, run
+from synthetic import MjpegCamera, free_port, jpeg
 
 FORMS = [
     "http://admin:hunter2@{}/video",

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from dancebeat import Options, track
-from dancebeat.beat_files import read_beats
 from dancebeat.cli.config import with_config
 from dancebeat.cli.live import build_parser
-from dancebeat.editing.examples import read_example
-from dancebeat.sources.recording import read_recording
+from dancebeat.formats.beat_files import read_beats
+from dancebeat.formats.examples import read_example
+from dancebeat.formats.recording import read_recording
 from dancebeat_models.export import load_network
-from rig import errors_of, run, write_keypoints
+from harness import errors_of, run, write_keypoints
 
 V1 = Path(__file__).parent / "stored/v1"
 

@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dancebeat import DancebeatError, Options, Timeline, Tracker, track
-from dancebeat.actions import Action
 from dancebeat.api import track_events
-from dancebeat.frames import Observation
-from dancebeat.timeline import BeatCollector
-from rig import errors_of, tempo_of, write_keypoints
-from stage import MOVES, simple_move
+from dancebeat.core.actions import Action
+from dancebeat.core.frames import Observation
+from dancebeat.core.timeline import BeatCollector
+from harness import errors_of, tempo_of, write_keypoints
+from synthetic import MOVES, simple_move
 
 
 def dancing(bpm, start, end, fps=30, **manner):

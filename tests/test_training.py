@@ -1,4 +1,5 @@
 import pickle
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -8,18 +9,20 @@ import numpy as np
 import pytest
 import torch
 
-from dancebeat import Options, track
+from dancebeat import DancebeatError, Options, track
+from dancebeat.drawing.synthetic_dancer import Style, animate
 from dancebeat.editing.music import music_beats
-from dancebeat.sources.puppet import Style, animate
 from dancebeat.tracking.activation import decode_activation
 from dancebeat.tracking.features import features_of
-from dancebeat.tracking.model import WEIGHTS, Model, StreamingNetwork
+from dancebeat.tracking.model import WEIGHTS, Model
+from dancebeat.tracking.networks import StreamingNetwork
 from dancebeat_models import training
-from dancebeat_models.aist import read_sequences
-from dancebeat_models.export import load_network
+from dancebeat_models.data.aist import read_sequences
+from dancebeat_models.export import export, load_network
 from dancebeat_models.losses import periodicity_loss
+from dancebeat_models.network import Network, Shape
 from dancebeat_models.recipes import Recipe
-from rig import errors_of, refusal, run, tempo_of, write_dance_video, write_keypoints
+from harness import errors_of, refusal, run, tempo_of, write_dance_video, write_keypoints
 
 
 @pytest.fixture
@@ -40,11 +43,36 @@ def test_the_onnx_step_equals_the_pytorch_network(kind, shape):
     features = features_of(kind, np.random.default_rng(0).random((300, *shape), np.float32))
     stream = StreamingNetwork(Model(WEIGHTS / f"{kind}.onnx"))
     whole = load_network(WEIGHTS / f"{kind}.onnx")(torch.from_numpy(features)[None])[0].detach().numpy()
-    assert np.array([stream.step(step) for step in features]) == pytest.approx(whole, abs=2e-3)
+    assert np.array([stream.push(step)[0] for step in features]) == pytest.approx(whole, abs=2e-3)
+
+
+def test_a_two_way_phase_network_tracks_offline_and_is_refused_live():
+    export(
+        Network(Shape(units=64, dilations=(1, 2), periodicity_after=1, causal=False)), Path("two-way.onnx")
+    )
+    options, take = (
+        Options(model=(Path("two-way.onnx"),), min_confidence=0),
+        write_keypoints("take.npz", seconds=45),
+    )
+    assert len(track(take, options).timelines) == 45 * 30
+    with pytest.raises(DancebeatError, match="whole clips"):
+        track(take, options, causal=True)
+
+
+def test_imports_point_one_way():
+    layers = ["core", "system", "formats", "vision", "drawing", "sources", "tracking", "outputs", "live"]
+    for index, layer in enumerate(layers):
+        text = "".join(path.read_text() for path in (WEIGHTS.parent / layer).glob("*.py"))
+        assert not set(re.findall(r"from dancebeat\.(\w+)", text)) & {
+            *layers[index + 1 :],
+            "api",
+            "editing",
+            "cli",
+        }
 
 
 def test_the_product_never_imports_torch():
-    code = "import sys, dancebeat.cli.edit, dancebeat.show; sys.exit('torch' in sys.modules)"
+    code = "import sys, dancebeat.cli.edit, dancebeat.live.show; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

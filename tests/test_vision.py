@@ -8,10 +8,10 @@ import pytest
 from dancebeat import Options, Tracker, track
 from dancebeat.sources.video import video_frames
 from dancebeat.tracking.model import WEIGHTS
+from dancebeat.vision.choosing import Chooser
 from dancebeat.vision.movenet import MoveNet
-from dancebeat.vision.people import Chooser
-from rig import dance_pictures, errors_of, live, refusal, run, tempo_of
-from stage import MOVES, drawn, simple_move, write_media
+from harness import dance_pictures, errors_of, live, refusal, run, tempo_of
+from synthetic import MOVES, drawn, simple_move, write_media
 
 TESTS = Path(__file__).parent
 WITH_OPENPOSE = {"PYTHONPATH": os.pathsep.join([str(TESTS / "standins"), str(TESTS.parent / "tools")])}
@@ -46,15 +46,25 @@ def shake(picture, index):
     return cv2.warpAffine(picture, shift, picture.shape[1::-1], borderMode=cv2.BORDER_REFLECT)
 
 
-@pytest.mark.parametrize("trouble", [strobe, lambda p, i: strobe(p, i, 0.5, 0.1), pulse, sweep, shake])
+LIGHTS = [strobe, lambda picture, index: strobe(picture, index, 0.5, 0.1), pulse, sweep]
+
+
+@pytest.mark.parametrize("trouble", [*LIGHTS, shake])
 def test_light_and_camera_at_120_bpm_do_not_pass_for_dancing(studio, trouble):
     grain = np.random.default_rng(0).integers(0, 5, (7, *studio[0].shape), np.uint8)
     still = timelines_of(
         cv2.add(trouble(studio[100], index), grain[index * index % 7]) for index in range(400)
     )
     assert not any(timeline.locked for timeline in still)
+
+
+SHAKE = pytest.param(shake, marks=pytest.mark.xfail(strict=True, reason="a strong shake costs the lock"))
+
+
+@pytest.mark.parametrize("trouble", [*LIGHTS, SHAKE])
+def test_a_dancer_is_followed_through_light_and_shake(studio, trouble):
     dancing = timelines_of(trouble(picture, index) for index, picture in enumerate(studio))[-1]
-    assert dancing.locked or trouble is shake  # a shaking camera costs confidence, and silence is safe
+    assert dancing.locked
     assert dancing.bpm == pytest.approx(80, abs=2)
 
 
@@ -138,4 +148,5 @@ def test_the_show_outlives_openpose():
         show.more_beats(2)
         Path("crash").touch()
         show.says("starting it again")
-        assert show.more_beats(8)[-1]["bpm"] == pytest.approx(120, abs=3)
+        show.more_beats(8)
+        assert show.reaches(120)

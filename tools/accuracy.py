@@ -5,8 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dancebeat.scoring import PAPER_MEASURES
-from material import (
+from benchmarks import (
     DEFAULT,
     LIVE,
     OFFLINE,
@@ -17,6 +16,7 @@ from material import (
     print_table,
     video_clips,
 )
+from dancebeat.tracking.scoring import PAPER_MEASURES
 
 
 def with_joints_dropped(clip: Clip, rng: np.random.Generator) -> Clip:

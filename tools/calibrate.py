@@ -1,24 +1,28 @@
-"""Fit the confidence weights on the val dancers. Paste the result into tracking/confidence.py."""
+"""Fit the confidence weights on the val dancers. Paste the result into tracking/tuning.py."""
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
 from accuracy import with_joints_dropped
-from dancebeat.scoring import WINDOW_S
+from benchmarks import LIVE, Clip, benchmark_clips, parser_for
 from dancebeat.tracking.causal import CausalTracker
 from dancebeat.tracking.model import load_models
-from material import LIVE, Clip, benchmark_clips, parser_for
+from dancebeat.tracking.scoring import WINDOW_S
 
 
 def moments(clip: Clip, models: dict) -> list[tuple[float, ...]]:
     """At each frame: the signs, the chance of dancing, and whether the beat being predicted was right."""
     tracker, rows = CausalTracker(models, LIVE), []
     for observation in clip.observations:
-        timeline = tracker.push(observation._replace(time=observation.time + LIVE.latency / 1000))
+        timeline = tracker.push(observation._replace(time=observation.time + LIVE.latency_s))
         if (beat := timeline.next_beat(timeline.time)) < clip.beats[-1]:
             rows.append(
-                (*tracker.trust.signs, tracker.trust.dancing, np.abs(clip.beats - beat).min() < WINDOW_S)
+                (
+                    *tracker.decoder.judge.signs,
+                    tracker.decoder.judge.dancing,
+                    np.abs(clip.beats - beat).min() < WINDOW_S,
+                )
             )
     return rows
 
@@ -37,7 +41,9 @@ def main() -> None:
     bounds = [(None, None)] + [(0, None)] * (
         signs.shape[1] - 1
     )  # no sign of a good lock may count against it
-    print("WEIGHTS =", tuple(minimize(surprise, np.zeros(signs.shape[1]), bounds=bounds).x.round(2).tolist()))
+    print(
+        "confidence =", tuple(minimize(surprise, np.zeros(signs.shape[1]), bounds=bounds).x.round(2).tolist())
+    )
 
 
 if __name__ == "__main__":

@@ -7,10 +7,10 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from benchmarks import LIVE, OFFLINE, benchmark_clips, cut_at_random, measure, parser_for, print_table
 from dancebeat import DancebeatError, Options, track
 from dancebeat.api import track_events
-from dancebeat.beat_files import read_beats
-from dancebeat.editing import examples, sync
+from dancebeat.editing import sync
 from dancebeat.editing.dance import read_dance, watch
 from dancebeat.editing.fit_music import fit_music
 from dancebeat.editing.labelling import make_example
@@ -18,12 +18,14 @@ from dancebeat.editing.music import music_beats
 from dancebeat.editing.retime import retime_to_tempo
 from dancebeat.editing.sound import sound_blocks
 from dancebeat.editing.warp import period
-from dancebeat.scoring import within
-from dancebeat_models.aist import Sequence, read_sequences
-from dancebeat_models.filming import project
+from dancebeat.formats import examples
+from dancebeat.formats.beat_files import read_beats
+from dancebeat.tracking.scoring import within
+from dancebeat_models.data.aist import read_sequences
+from dancebeat_models.data.filming import project
+from dancebeat_models.data.sequence import Sequence
 from dancebeat_models.finetuning import finetune
-from material import LIVE, OFFLINE, benchmark_clips, cut_at_random, measure, parser_for, print_table
-from stage import SOUND_RATE, drawn, drums, write_media
+from synthetic import SOUND_RATE, drawn, drums, write_media
 
 MOTION = Options(vision="motion")
 

@@ -18,7 +18,7 @@ from pythonosc.osc_bundle import OscBundle
 from pythonosc.udp_client import SimpleUDPClient
 
 from dancebeat.sources.video import video_frames
-from stage import MjpegCamera, free_port, jpeg
+from synthetic import MjpegCamera, free_port, jpeg
 
 BIN = Path(sys.executable).parent
 SECONDS, BPM = 50, 353  # many beats, at every phase of the frame clock

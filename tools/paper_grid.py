@@ -3,12 +3,12 @@
 from dataclasses import replace
 from itertools import product
 
-from dancebeat.scoring import PAPER_MEASURES
-from dancebeat_models.aist import FPS, read_sequences
-from dancebeat_models.clips import paper_split
+from benchmarks import parser_for, print_table, projected_clips
+from dancebeat.tracking.scoring import PAPER_MEASURES
+from dancebeat_models.data.aist import FPS, read_sequences
+from dancebeat_models.data.clips import paper_split
 from dancebeat_models.recipes import RECIPES, paper_shape
 from dancebeat_models.training import train
-from material import parser_for, print_table, projected_clips
 from paper_table import RUNS, with_madmom
 
 

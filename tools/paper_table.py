@@ -5,15 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dancebeat.scoring import PAPER_MEASURES, Scores, average, score
-from dancebeat.tracking.activation import beat_activation
-from dancebeat.tracking.model import Model
-from dancebeat_models.aist import FPS, read_sequences
-from dancebeat_models.clips import paper_split
-from dancebeat_models.recipes import RECIPES
-from dancebeat_models.training import train
-from madmom_peer import offline_beats, online_tracker
-from material import (
+from benchmarks import (
     LIVE,
     OFFLINE,
     SKIP_S,
@@ -24,6 +16,14 @@ from material import (
     print_table,
     projected_clips,
 )
+from dancebeat.tracking.activation import beat_activation
+from dancebeat.tracking.model import Model
+from dancebeat.tracking.scoring import PAPER_MEASURES, Scores, average, score
+from dancebeat_models.data.aist import FPS, read_sequences
+from dancebeat_models.data.clips import paper_split
+from dancebeat_models.recipes import RECIPES
+from dancebeat_models.training import train
+from madmom_peer import offline_beats, online_tracker
 
 RUNS = Path("runs/paper")
 PUBLISHED = {
@@ -79,7 +79,7 @@ def main() -> None:
         ),
         "Live: dancebeat": measure(clips, LIVE),
         "Live: the paper's causal form, madmom's online HMM": average(
-            score(clip.beats, beats + LIVE.latency / 1000, SKIP_S) for clip, beats in zip(clips, online)
+            score(clip.beats, beats + LIVE.latency_s, SKIP_S) for clip, beats in zip(clips, online)
         ),
         "The same with no camera delay": average(
             score(c.beats, beats, SKIP_S) for c, beats in zip(clips, online)

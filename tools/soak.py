@@ -8,14 +8,14 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import psutil
 
-from dancebeat.actions import Action
-from dancebeat.frames import Observation
+from dancebeat.core.actions import Action
+from dancebeat.core.frames import Observation
+from dancebeat.core.timeline import BeatCollector, wrap
+from dancebeat.formats.recording import Recorder
 from dancebeat.options import Options
-from dancebeat.sources.recording import Recorder
-from dancebeat.timeline import BeatCollector, wrap
 from dancebeat.tracking.causal import CausalTracker
 from dancebeat.tracking.model import load_models
-from stage import simple_move
+from synthetic import simple_move
 
 TEMPI, SONG_S, PAUSE_S = (92, 128, 105, 140, 117, 84), 280, 20  # half an hour
 

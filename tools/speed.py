@@ -14,8 +14,9 @@ import numpy as np
 import psutil
 import torch
 
-from dancebeat.runtime import open_session
+from benchmarks import LIVE, benchmark_clips, parser_for
 from dancebeat.sources.video import video_frames
+from dancebeat.system.onnx_session import open_session
 from dancebeat.tracking.causal import CausalTracker
 from dancebeat.tracking.features import MotionFeatures
 from dancebeat.tracking.model import WEIGHTS, load_models
@@ -23,8 +24,7 @@ from dancebeat.vision.motion import MotionVision
 from dancebeat_models.export import load_network
 from live_timing import BIN, live_figures
 from madmom_peer import online_tracker
-from material import LIVE, benchmark_clips, parser_for
-from stage import drums, write_media
+from synthetic import drums, write_media
 
 PLAIN_LOOP = """
 import sys, cv2, numpy, onnxruntime

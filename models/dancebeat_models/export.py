@@ -10,7 +10,7 @@ import onnx
 import torch
 
 from dancebeat.errors import reading
-from dancebeat.files import atomic
+from dancebeat.formats.safe_writing import atomic
 from dancebeat.tracking.features import FEATURE_VERSION
 from dancebeat.tracking.model import FORMAT_VERSION, Model
 from dancebeat_models.network import Network, Shape
@@ -22,21 +22,28 @@ class _Graph(torch.nn.Module):
         self.network = network
 
     def forward(self, features: torch.Tensor, *past: torch.Tensor) -> object:
-        return self.network.step(features, *past) if past else self.network(features).sigmoid()
+        if past:
+            return self.network.step(features, *past)
+        logits = self.network(features)
+        return logits.sigmoid() if self.network.shape.output == "activation" else logits
 
 
 def export(network: Network, path: Path) -> None:
-    """A phase network becomes a one-frame step; a beat-activation network reads a whole clip."""
+    """A causal phase network becomes a one-frame step; any other reads a whole clip."""
     shape, size = network.shape, network.enter.in_features
     description = {"format": FORMAT_VERSION, "features": FEATURE_VERSION, **asdict(shape)}
     example: tuple[torch.Tensor, ...]
-    if shape.output == "phase":
+    if shape.causal and shape.output == "phase":
         description["taps"] = network.taps()
         example = torch.zeros(1, size), torch.zeros(len(network.taps()), shape.units)
         inputs, outputs, axes = ["features", "past"], ["evidence", "present"], {}
     else:
         example = (torch.zeros(1, 8, size),)
-        inputs, outputs, axes = ["features"], ["activation"], {"features": {1: "time"}}
+        inputs, outputs, axes = (
+            ["features"],
+            ["evidence" if shape.output == "phase" else "activation"],
+            {"features": {1: "time"}},
+        )
     buffer = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(

@@ -8,19 +8,20 @@ import numpy as np
 from scipy.stats import wilcoxon
 
 from dancebeat.api import track_events
-from dancebeat.editing.examples import FIELDS, SUFFIX, Example, observations_in, read_example
+from dancebeat.core.frames import FIELDS
+from dancebeat.core.grid import RATE
+from dancebeat.core.skeleton import MIRRORED
 from dancebeat.errors import DancebeatError
-from dancebeat.files import protect_derived
+from dancebeat.formats.examples import SUFFIX, Example, observations_in, read_example
+from dancebeat.formats.safe_writing import protect_derived
 from dancebeat.options import Options
-from dancebeat.scoring import score
-from dancebeat.skeleton import MIRRORED
-from dancebeat.tracking.features import RATE
 from dancebeat.tracking.model import WEIGHTS
-from dancebeat_models.aist import interpolate
+from dancebeat.tracking.scoring import score
+from dancebeat_models.data.filming import estimate_keypoints
+from dancebeat_models.data.motion_clips import mirror_motion
+from dancebeat_models.data.performances import Clip, ClipMaker, idler
+from dancebeat_models.data.sequence import interpolate
 from dancebeat_models.export import export, load_network
-from dancebeat_models.filming import estimate_keypoints
-from dancebeat_models.motion_clips import mirror_motion
-from dancebeat_models.performances import Clip, ClipMaker, idler
 from dancebeat_models.recipes import Recipe
 from dancebeat_models.training import fit
 

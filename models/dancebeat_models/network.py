@@ -6,8 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import conv2d, gelu, pad
 
+from dancebeat.core.grid import RATE
 from dancebeat.tracking import evidence
-from dancebeat.tracking.features import FEATURES, RATE
+from dancebeat.tracking.features import FEATURES
 
 
 @dataclass(frozen=True)
@@ -77,10 +78,10 @@ class Periodicity(nn.Module):
     def forward(self, x: Tensor) -> tuple[Tensor, Tensor]:
         frames = x.shape[1]
         now = torch.tanh(self.embed(x)).unflatten(-1, (self.HEADS, -1)).transpose(1, 2)
-        pairs = now @ pad(now, (0, 0, self.LAGS, 0)).mT
+        pairs = now @ pad(now, (0, 0, self.LAGS, 0)).transpose(2, 3)
         # Rows one longer shear the matrix, which turns its diagonals (the lags) into columns.
-        strides = (*pairs.stride()[:2], pairs.stride(2) + 1, 1)
-        similarity = pairs.as_strided((*pairs.shape[:3], self.LAGS), strides)
+        sheared = pad(pairs.flatten(2), (0, frames)).reshape(len(x), self.HEADS, frames, -1)
+        similarity = sheared[..., : self.LAGS]
         fading = (self.decay[:, None] ** torch.arange(frames, device=x.device))[..., None]
         tempogram = self._tempogram((self._resonate(now, similarity) / fading).cumsum(2) * fading)
         return x + self.inform(tempogram), tempogram

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
+from dancebeat_models.data.performances import Mix
 from dancebeat_models.network import Shape
-from dancebeat_models.performances import Mix
 
 
 @dataclass(frozen=True)

@@ -7,15 +7,15 @@ import torch
 from tqdm import tqdm
 
 from dancebeat.errors import DancebeatError, reading
-from dancebeat.files import atomic, protect_inputs
+from dancebeat.formats.safe_writing import atomic, protect_inputs
 from dancebeat.tracking import evidence
-from dancebeat_models.aist import Sequence
-from dancebeat_models.clips import batches, clip_maker
+from dancebeat_models.data.clips import batches, clip_maker
+from dancebeat_models.data.performances import ClipMaker
+from dancebeat_models.data.sequence import Sequence
 from dancebeat_models.export import export, load_network
 from dancebeat_models.losses import activation_loss, periodicity_loss, phase_loss
 from dancebeat_models.muon import Muon
 from dancebeat_models.network import Network
-from dancebeat_models.performances import ClipMaker
 from dancebeat_models.recipes import Recipe
 
 CHECKPOINT_STEPS = 200

@@ -3,9 +3,9 @@
 import os
 from typing import Any
 
+from dancebeat.core.timeline import Beat, Timeline
 from dancebeat.errors import DancebeatError
 from dancebeat.options import Options
-from dancebeat.timeline import Beat, Timeline
 
 __all__ = ["Beat", "DancebeatError", "Options", "Timeline", "Tracker", "track"]
 

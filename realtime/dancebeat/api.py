@@ -8,18 +8,18 @@ from pathlib import Path
 
 import numpy as np
 
-from dancebeat.actions import Action, checked_values
+from dancebeat.core.actions import Action, checked_values
+from dancebeat.core.frames import Frame, Observation
+from dancebeat.core.skeleton import JOINTS
+from dancebeat.core.timeline import Beat, BeatCollector, Timeline
 from dancebeat.errors import DancebeatError
-from dancebeat.frames import Frame, Observation
 from dancebeat.options import Options
-from dancebeat.skeleton import JOINTS
 from dancebeat.sources.inputs import is_video, options_for, stored_events
-from dancebeat.timeline import Beat, BeatCollector, Timeline
 from dancebeat.tracking.activation import activation_timelines
 from dancebeat.tracking.causal import CausalTracker
 from dancebeat.tracking.model import load_models
 from dancebeat.tracking.offline import offline_timelines
-from dancebeat.vision.eyes import Eyes
+from dancebeat.vision.observer import Observer
 
 
 class Tracker:
@@ -30,15 +30,15 @@ class Tracker:
         self._tracker = CausalTracker(load_models(self._options.model), self._options)
 
     @cached_property
-    def _eyes(self) -> Eyes:
-        return Eyes(self._options)
+    def _observer(self) -> Observer:
+        return Observer(self._options)
 
     def push_frame(self, image: np.ndarray, time: float) -> Timeline:
         if image.dtype != np.uint8 or image.ndim != 3 or image.shape[2] != 3 or not image.size:
             raise DancebeatError(
                 f"A frame is uint8 BGR of shape (height, width, 3), not {image.dtype} {image.shape}."
             )
-        return self._tracker.push(self._eyes.see(Frame(time, image)))
+        return self._tracker.push(self._observer.see(Frame(time, image)))
 
     def push_keypoints(self, keypoints: np.ndarray, time: float) -> Timeline:
         if np.shape(keypoints) != (JOINTS, 3):
@@ -48,7 +48,7 @@ class Tracker:
     def act(self, name: str, *values: float, time: float) -> Timeline:
         action = Action(time, name, checked_values(name, values))
         if name in ("region", "dancer"):
-            self._eyes.act(action)
+            self._observer.act(action)
         return self._tracker.push(action)
 
 
@@ -69,11 +69,11 @@ def observe(
     if not is_video(path):
         yield from stored_events(path, options)
         return
-    from dancebeat.progress import timed
     from dancebeat.sources.video import duration_of, video_frames
+    from dancebeat.system.progress import timed
 
-    with closing(Eyes(options, every_frame)) as eyes:
-        observations = eyes.watch(video_frames(path))
+    with closing(Observer(options, every_frame)) as observer:
+        observations = observer.watch(video_frames(path))
         yield from timed(observations, path.name, duration_of(path)) if progress else observations
 
 
@@ -82,11 +82,9 @@ def track_events(events: Iterable[Observation | Action], options: Options, causa
     observations = (event for event in events if isinstance(event, Observation))
     if causal:
         tracker = CausalTracker(models, options)
-        timelines = [
-            tracker.push(event._replace(time=event.time + options.latency / 1000)) for event in events
-        ]
-    elif "displacement" in models:
-        timelines = activation_timelines(observations, models["displacement"], options)
+        timelines = [tracker.push(event._replace(time=event.time + options.latency_s)) for event in events]
+    elif activations := [model for model in models.values() if model.output == "activation"]:
+        timelines = activation_timelines(observations, activations[0], options)
     else:
         timelines = offline_timelines(observations, models, options)
     collector = BeatCollector()

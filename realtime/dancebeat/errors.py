@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from dancebeat.addresses import without_secrets
+from dancebeat.core.addresses import without_secrets
 
 
 class DancebeatError(Exception):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from dancebeat.actions import TRACKABLE_BPM, checked_values
+from dancebeat.core.actions import TRACKABLE_BPM, checked_values
 from dancebeat.errors import DancebeatError
 
 Region = tuple[float, float, float, float]  # left, top, width, height, as shares of the picture
@@ -37,6 +37,14 @@ class Options:
     latency: float = _Number(0)  # milliseconds
     offset: float = _Number(0)  # milliseconds
     bpm: tuple[float, float] = _Range(TRACKABLE_BPM)
+
+    @property
+    def latency_s(self) -> float:
+        return self.latency / 1000
+
+    @property
+    def offset_s(self) -> float:
+        return self.offset / 1000
 
     def __post_init__(self) -> None:
         checked_values("range", self.bpm)

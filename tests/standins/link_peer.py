@@ -7,8 +7,8 @@ import time
 import link
 import numpy as np
 
-from dancebeat.timeline import wrap
-from rig import live, until, write_keypoints, write_nobody
+from dancebeat.core.timeline import wrap
+from harness import live, until, write_keypoints, write_nobody
 
 
 def new_peer():

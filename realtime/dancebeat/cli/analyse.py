@@ -7,15 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from dancebeat import api
-from dancebeat.batch import check_names
-from dancebeat.beat_files import FORMATS, read_beats, write_beats
 from dancebeat.cli.common import options_from
 from dancebeat.cli.jobs import for_each
+from dancebeat.core.frames import Observation
 from dancebeat.errors import DancebeatError
-from dancebeat.files import protect_derived, protect_inputs
-from dancebeat.frames import Observation
-from dancebeat.sources.inputs import find_inputs, name_of
-from dancebeat.sources.keypoint_file import write_keypoints
+from dancebeat.formats.beat_files import FORMATS, read_beats, write_beats
+from dancebeat.formats.keypoint_file import write_keypoints
+from dancebeat.formats.safe_writing import protect_derived, protect_inputs
+from dancebeat.sources.inputs import check_names, find_inputs, name_of
 
 
 def track(args: argparse.Namespace) -> int:
@@ -40,9 +39,9 @@ def _track_one(args: argparse.Namespace, path: Path) -> str:
     tracked = api.track(path, options, args.causal, progress=True)
     for kind, output in _track_outputs(args, path).items():
         if kind == "plot":
-            from dancebeat.editing.plot import plot_tracking
+            from dancebeat.drawing.plot import plot_tracking
 
-            plot_tracking(tracked, name_of(path), options.min_confidence, output)
+            plot_tracking(tracked.timelines, tracked.times, name_of(path), options.min_confidence, output)
         else:
             write_beats(output, tracked.beats, kind)
     if not tracked.beats:
@@ -78,7 +77,7 @@ def _keypoints_one(args: argparse.Namespace, path: Path) -> str:
 
 
 def evaluate(args: argparse.Namespace) -> None:
-    from dancebeat.scoring import average, score
+    from dancebeat.tracking.scoring import average, score
 
     references = sorted(args.references.glob("*.beats")) if args.references.is_dir() else [args.references]
     if (

@@ -12,11 +12,11 @@ from functools import partial
 from pathlib import Path
 from typing import NoReturn, TypeVar
 
-from dancebeat.actions import typed_values
-from dancebeat.addresses import without_secrets
+from dancebeat.core.actions import typed_values
+from dancebeat.core.addresses import without_secrets
 from dancebeat.errors import DancebeatError, one_line
 from dancebeat.options import LIMITS, Options
-from dancebeat.signals import on_stop
+from dancebeat.system.signals import on_stop
 
 T = TypeVar("T")
 

@@ -6,13 +6,14 @@ import os
 from pathlib import Path
 from typing import Any
 
-from dancebeat.actions import nearest_range, split_values
-from dancebeat.addresses import is_address, public
+from dancebeat.core.actions import nearest_range, split_values
+from dancebeat.core.addresses import is_address, public
 from dancebeat.errors import DancebeatError
-from dancebeat.files import read_toml, refuse_unknown
+from dancebeat.formats.text import read_toml, refuse_unknown
+from dancebeat.outputs.registry import OPTIONS
 
 SOURCES = ("camera", "replay", "demo")
-REPEATABLE = ("osc", "os2l", "midi", "midi_map", "model")
+REPEATABLE = ("midi_map", "model", *(name for name, kind in OPTIONS.items() if kind.repeatable))
 PATHS = ("replay", "record", "pose_model", "openpose_models", "model")
 NOT_SAVED = ("config", "record", "duration", "ui_token")  # these belong to one run, or are secret
 NO_SECRETS = """\

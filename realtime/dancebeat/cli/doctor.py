@@ -8,10 +8,10 @@ import time
 import onnxruntime
 
 from dancebeat.errors import DancebeatError
-from dancebeat.midi_ports import midi_system
-from dancebeat.monitor.latency import camera_latency, measure_latency
+from dancebeat.live.latency import camera_latency_ms, measure_latency_ms
 from dancebeat.sources.camera import Camera, CameraSettings
 from dancebeat.sources.devices import list_cameras
+from dancebeat.system.midi_ports import midi_system
 from dancebeat.vision.movenet import download_movenet, stored_movenet
 
 WATCH_S = 2.0
@@ -25,7 +25,7 @@ def doctor(args: argparse.Namespace) -> None:
         print(f"MoveNet is at {stored_movenet() or download_movenet()}")
     elif args.latency:
         camera = settings(args.camera or "0")
-        print(f"Latency: {measure_latency(camera, args.port):.0f} ms. Camera {camera.label} will use it.")
+        print(f"Latency: {measure_latency_ms(camera, args.port):.0f} ms. Camera {camera.label} will use it.")
     else:
         cameras = {args.camera: ""} if args.camera else {i: d.name for i, d in list_cameras().items()}
         print("Cameras:" if cameras else "Cameras: none found")
@@ -54,7 +54,7 @@ def _examine(settings: CameraSettings) -> str:
     if len(frames) < 2:
         return "gave a picture, then stalled"
     fps, (height, width, _) = (len(frames) - 1) / (frames[-1][0] - frames[0][0]), frames[-1][1]
-    return f"{width}x{height} at {fps:.0f} fps, latency taken as {camera_latency(settings):.0f} ms"
+    return f"{width}x{height} at {fps:.0f} fps, latency taken as {camera_latency_ms(settings):.0f} ms"
 
 
 def _midi_ports() -> str:

@@ -10,13 +10,11 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from dancebeat.batch import check_names
-from dancebeat.beat_files import find_beat_file
 from dancebeat.cli.common import options_from
 from dancebeat.cli.jobs import for_each
-from dancebeat.editing import examples, sync
 from dancebeat.editing import fit_music as fitting
 from dancebeat.editing import render as rendering
+from dancebeat.editing import sync
 from dancebeat.editing.dance import Dance, NobodyDances, beats_within, find_dance, read_dance, watch
 from dancebeat.editing.labelling import make_example, stray_delays
 from dancebeat.editing.movie import SUFFIXES
@@ -25,8 +23,10 @@ from dancebeat.editing.retime import retime_to_beats, retime_to_tempo
 from dancebeat.editing.sound import has_sound, sound_blocks
 from dancebeat.editing.warp import period
 from dancebeat.errors import DancebeatError
-from dancebeat.files import protect_derived, protect_inputs
-from dancebeat.sources.inputs import find_inputs
+from dancebeat.formats import examples
+from dancebeat.formats.beat_files import find_beat_file
+from dancebeat.formats.safe_writing import protect_derived, protect_inputs
+from dancebeat.sources.inputs import check_names, find_inputs
 from dancebeat.sources.video import check_whole, has_picture, start_of
 
 log = logging.getLogger(__name__)
@@ -183,4 +183,4 @@ def _label_one(args: argparse.Namespace, video: Path) -> examples.Example:
     check_whole(video)
     options, beat_file = options_from(args), _beat_file(args, video)
     beats = beats_within(video, beat_file) if beat_file else music_beats(video)
-    return make_example(video, watch(video, options), beats + options.offset / 1000)
+    return make_example(video, watch(video, options), beats + options.offset_s)

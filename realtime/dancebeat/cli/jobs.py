@@ -10,12 +10,12 @@ from typing import TypeVar
 
 from tqdm import tqdm
 
-from dancebeat.batch import each
 from dancebeat.cli.common import options_from, set_up_process
 from dancebeat.errors import DancebeatError
-from dancebeat.signals import stop_with_parent
 from dancebeat.sources.inputs import VIDEO_SUFFIXES
-from dancebeat.vision.eyes import HOW_TO_ADD_POSE, lacks_pose
+from dancebeat.system.batch import each
+from dancebeat.system.signals import stop_with_parent
+from dancebeat.vision.observer import HOW_TO_ADD_POSE, lacks_pose
 
 T = TypeVar("T")
 

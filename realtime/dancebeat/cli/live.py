@@ -10,7 +10,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from dancebeat.actions import typed_values
 from dancebeat.cli.common import (
     Parser,
     add_camera_options,
@@ -21,12 +20,14 @@ from dancebeat.cli.common import (
     run,
 )
 from dancebeat.cli.config import SOURCES, config_text, with_config
+from dancebeat.core.actions import typed_values
 from dancebeat.errors import DancebeatError
+from dancebeat.outputs.registry import OPTIONS
 from dancebeat.outputs.spec import OutputSpec, parse_address, parse_output
-from dancebeat.signals import on_stop
+from dancebeat.system.signals import on_stop
 
 if TYPE_CHECKING:
-    from dancebeat.show import Show
+    from dancebeat.live.show import Show
 
 UI_PORT = 8765
 log = logging.getLogger(__name__)
@@ -42,31 +43,9 @@ def build_parser() -> Parser:
     add_tracking_options(parser)
     about = "After a comma, each takes delay=MS and lost=stop|keep|BPM. With none: OSC to 127.0.0.1:9000."
     add = parser.add_argument_group("outputs", about).add_argument
-    add(
-        "--osc",
-        action="append",
-        nargs="?",
-        const="",
-        metavar="[PROFILE@]HOST:PORT",
-        help="also takes bundle=MS",
-    )
-    add(
-        "--ableton",
-        nargs="?",
-        const="",
-        metavar="HOST:PORT",
-        help="AbletonOSC; `transport` starts and stops Live",
-    )
-    add("--link", nargs="?", const="", metavar="SETTINGS", help="Ableton Link")
-    add(
-        "--midi",
-        action="append",
-        nargs="?",
-        const="",
-        metavar="PORT",
-        help="MIDI clock; default: a virtual port",
-    )
-    add("--os2l", action="append", nargs="?", const="", metavar="HOST:PORT", help="default: 127.0.0.1:9996")
+    for name, kind in OPTIONS.items():
+        action = "append" if kind.repeatable else "store"
+        add(f"--{name}", action=action, nargs="?", const="", metavar=kind.metavar, help=kind.help)
     add("--beats-per-bar", type=between(1, 16, int), metavar="N", help="default: 4")
     add = parser.add_argument_group("control").add_argument
     add(
@@ -99,14 +78,10 @@ def build_parser() -> Parser:
 
 
 def _outputs(args: argparse.Namespace) -> list[OutputSpec]:
-    specs = [
-        parse_output(kind, text) for kind in ("osc", "os2l", "midi") for text in getattr(args, kind) or []
-    ]
-    if args.ableton is not None:
-        ableton = parse_output("osc", args.ableton)
-        specs.append(replace(ableton, target=f"ableton@{ableton.target}"))
-    if args.link is not None:
-        specs.append(parse_output("link", args.link))
+    specs = []
+    for name, kind in OPTIONS.items():
+        if (given := getattr(args, name)) is not None:
+            specs += [parse_output(name, text) for text in (given if kind.repeatable else [given])]
     specs = (specs or [OutputSpec("osc")]) + [OutputSpec("lines")] * (not sys.stdout.isatty())
     return [
         replace(spec, beats_per_bar=args.beats_per_bar or 4, beside_link=args.link is not None)
@@ -132,45 +107,45 @@ def _open_show(args: argparse.Namespace, stack: ExitStack) -> "Show":
         closing(Clock(_outputs(args)))
     )  # first, so that it starts while the rest loads
 
-    from dancebeat.monitor.latency import camera_latency
-    from dancebeat.show import Show
+    from dancebeat.formats.recording import Recorder
+    from dancebeat.live.latency import camera_latency_ms
+    from dancebeat.live.show import Show
     from dancebeat.sources import feeds, inputs
     from dancebeat.sources.camera import CameraSettings
-    from dancebeat.sources.recording import Recorder
     from dancebeat.tracking.causal import CausalTracker
     from dancebeat.tracking.model import load_models
-    from dancebeat.vision.eyes import Eyes
+    from dancebeat.vision.observer import Observer
 
-    options, eyes = options_from(args), None
+    options, observer = options_from(args), None
     camera = CameraSettings(args.camera or "", args.size, args.rate, args.mjpg, args.exposure)
     if args.camera is not None and args.latency is None:
-        options = replace(options, latency=camera_latency(camera))
+        options = replace(options, latency=camera_latency_ms(camera))
     elif args.demo and not (args.vision or args.pose_model):
         options = replace(options, vision="motion")
     elif args.replay:
         options = inputs.options_for(args.replay, options)
     tracker = CausalTracker(load_models(options.model), options)
     if not args.replay or inputs.is_video(args.replay):
-        eyes = stack.enter_context(closing(Eyes(options)))
-        log.info(f"Vision: {eyes.name}")
+        observer = stack.enter_context(closing(Observer(options)))
+        log.info(f"Vision: {observer.name}")
     clock.wait_until_ready()
     feed: feeds.CameraFeed | feeds.ReplayFeed
     if args.camera is not None:
         feed = feeds.CameraFeed(camera)
     else:
-        feed = feeds.ReplayFeed(inputs.events_to_replay(args.replay, options), options.latency / 1000)
+        feed = feeds.ReplayFeed(inputs.events_to_replay(args.replay, options), options.latency_s)
     stack.callback(feed.close)
     recorder = stack.enter_context(closing(Recorder(args.record, options))) if args.record else None
-    return Show(feed, eyes, tracker, clock, recorder)
+    return Show(feed, observer, tracker, clock, recorder)
 
 
 def _open_controls(args: argparse.Namespace, show: "Show", stack: ExitStack) -> None:
-    from dancebeat.monitor.controls import MidiControl, OscControl
-    from dancebeat.monitor.terminal import Terminal
+    from dancebeat.live.controls import MidiControl, OscControl
+    from dancebeat.live.terminal import Terminal
 
     def saved() -> str:
         now = show.tracker.options
-        region = show.eyes.region if show.eyes else now.region
+        region = show.observer.region if show.observer else now.region
         return config_text(
             args, {"latency": now.latency, "offset": now.offset, "bpm": now.bpm, "region": region}
         )
@@ -180,8 +155,8 @@ def _open_controls(args: argparse.Namespace, show: "Show", stack: ExitStack) -> 
     if args.midi_control is not None:
         stack.callback(MidiControl(args.midi_control, _midi_mapping(args.midi_map or []), show.act).close)
     if args.ui is not None:
-        from dancebeat.monitor.page import ControlPage
-        from dancebeat.monitor.server import PageServer
+        from dancebeat.live.page import ControlPage
+        from dancebeat.live.server import PageServer
 
         page = ControlPage(show, args.beats_per_bar or 4, saved)
         server = PageServer("control.html", page.converse, parse_address(args.ui, UI_PORT), args.ui_token)

@@ -5,12 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from dancebeat.errors import DancebeatError, needs_extra
-from dancebeat.files import protect_derived
+from dancebeat.formats.safe_writing import protect_derived
 
 
 def train(args: argparse.Namespace) -> None:
     with needs_extra("train"):
-        from dancebeat_models import aist, finetuning, recipes, training
+        from dancebeat_models import finetuning, recipes, training
+        from dancebeat_models.data import aist
 
     if args.finetune:
         folder = args.finetune if isinstance(args.finetune, Path) else args.data or Path("examples")

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from dancebeat.api import observe, track_events
-from dancebeat.beat_files import beats_from_times, read_beats
+from dancebeat.core.frames import Observation
+from dancebeat.core.timeline import Beat
 from dancebeat.errors import DancebeatError
-from dancebeat.frames import Observation
+from dancebeat.formats.beat_files import beats_from_times, read_beats
 from dancebeat.options import Options
 from dancebeat.sources.video import check_whole, duration_of, has_picture, start_of
-from dancebeat.timeline import Beat
 
 MIN_BEATS = 4
 
@@ -54,7 +54,7 @@ def beats_within(media: Path, beat_file: Path, offset_s: float = 0) -> np.ndarra
 def find_dance(path: Path, options: Options, beat_file: Path | None, look: bool = False) -> Dance:
     """`look` asks for observations even where a beat file makes tracking needless."""
     if beat_file:
-        times = beats_within(path, beat_file, options.offset / 1000)
+        times = beats_within(path, beat_file, options.offset_s)
         return Dance(path, start_of(path), beats_from_times(times), watch(path, options) if look else [])
     observations = watch(path, options)
     return Dance(path, start_of(path), track_events(observations, options).beats, observations)

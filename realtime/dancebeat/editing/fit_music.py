@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
+from dancebeat.core.frames import Frame
 from dancebeat.editing.dance import Dance
 from dancebeat.editing.movie import replace_sound, write_movie
 from dancebeat.editing.sound import sound_blocks
 from dancebeat.editing.stretch import stretched
 from dancebeat.editing.warp import pair_up, period, warp
-from dancebeat.frames import Frame
 from dancebeat.sources.video import start_of, video_frames
 
 

@@ -5,14 +5,13 @@ from pathlib import Path
 import numpy as np
 
 from dancebeat.api import track_events
-from dancebeat.editing.examples import FIELDS, Example, observations_in
+from dancebeat.core.frames import FIELDS, Observation
+from dancebeat.core.grid import RATE, on_grid
+from dancebeat.core.timeline import wrap
 from dancebeat.editing.sync import compare
 from dancebeat.errors import DancebeatError
-from dancebeat.frames import Observation
+from dancebeat.formats.examples import Example, observations_in
 from dancebeat.options import Options
-from dancebeat.timeline import wrap
-from dancebeat.tracking.features import RATE
-from dancebeat.tracking.grid import on_grid
 
 MIN_CLIPS = 3  # of two that disagree, either may be right
 SAME_DELAY_MS = 80

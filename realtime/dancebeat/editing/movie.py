@@ -9,23 +9,16 @@ import av
 import cv2
 import numpy as np
 
+from dancebeat.core.frames import Frame
 from dancebeat.editing.sound import RATE, Tape
 from dancebeat.errors import DancebeatError, one_line, reading
-from dancebeat.files import atomic
-from dancebeat.frames import Frame
-from dancebeat.sources.video import open_media, picture_stream, video_frames
+from dancebeat.formats.safe_writing import atomic
+from dancebeat.sources.video import frame_rate, open_media, picture_stream, video_frames
 
 SUFFIXES = (".mp4", ".mov", ".mkv", ".m4v")
 TICK = Fraction(1, 90000)
 COPYABLE = ("h264", "hevc")
 BLOCK = 4096
-
-
-def frame_rate(path: Path) -> Fraction:
-    with reading(path, "a video"), open_media(path) as container:
-        stream = picture_stream(container, path)
-        rate = float(stream.average_rate or stream.guessed_rate or 30)
-        return Fraction(min(rate, 240)).limit_denominator(1001)
 
 
 def _pixel_shape(path: Path) -> Fraction:

@@ -7,15 +7,15 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from dancebeat.core.frames import Frame, Observation
+from dancebeat.core.timeline import Beat
+from dancebeat.drawing.overlay import MINT, draw_observation
 from dancebeat.editing.dance import Dance
 from dancebeat.editing.movie import write_movie
 from dancebeat.editing.sound import has_sound, sound_blocks, with_clicks
-from dancebeat.frames import Frame, Observation
-from dancebeat.overlay import MINT, draw_observation
-from dancebeat.progress import timed
 from dancebeat.sources.video import duration_of, video_frames
-from dancebeat.threads import prefetch
-from dancebeat.timeline import Beat
+from dancebeat.system.progress import timed
+from dancebeat.system.threads import prefetch
 
 FLASH_S = 0.14
 

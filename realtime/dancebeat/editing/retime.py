@@ -7,16 +7,16 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from dancebeat.core.frames import Frame
 from dancebeat.editing.dance import Dance
-from dancebeat.editing.movie import frame_rate, write_movie
+from dancebeat.editing.movie import write_movie
 from dancebeat.editing.sound import has_sound, sound_blocks
 from dancebeat.editing.stretch import stretched
 from dancebeat.editing.warp import Warp, fill_gaps, pair_up, period, warp
 from dancebeat.errors import DancebeatError
-from dancebeat.frames import Frame
-from dancebeat.progress import timed
-from dancebeat.sources.video import duration_of, video_frames
-from dancebeat.threads import prefetch
+from dancebeat.sources.video import duration_of, frame_rate, video_frames
+from dancebeat.system.progress import timed
+from dancebeat.system.threads import prefetch
 
 MAX_CHANGE = 4  # of speed, either way
 NOTICED_S = 0.5  # less picture than this is not missed

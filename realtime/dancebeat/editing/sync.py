@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dancebeat.core.timeline import Beat
 from dancebeat.editing.warp import period
-from dancebeat.timeline import Beat
 
 IN_SYNC_MS, OUT_OF_SYNC_MS = 60, 120  # dancers are naturally some 50 ms off; between the two, nobody can say
 MIN_BEATS, MIN_CONFIDENCE = 6, 0.65

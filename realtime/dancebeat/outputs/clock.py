@@ -1,30 +1,29 @@
 """The beat clock. It has a process of its own, so that it never waits for the tracker's hold on the GIL."""
 
-import importlib
 import logging
 import os
+import pkgutil
 import sys
 import time
 from contextlib import suppress
 from dataclasses import replace
 from multiprocessing.connection import Connection
 
-from dancebeat.child import Child
+from dancebeat.core.timeline import Timeline
 from dancebeat.errors import DancebeatError, one_line
+from dancebeat.outputs.output import Output
+from dancebeat.outputs.registry import OUTPUTS
 from dancebeat.outputs.runner import Runner
 from dancebeat.outputs.spec import OutputSpec
-from dancebeat.signals import leave_stopping_to_parent
-from dancebeat.timeline import Timeline
+from dancebeat.system.child import Child
+from dancebeat.system.signals import leave_stopping_to_parent
 
-CLASSES = {
-    "osc": "OscOutput",
-    "os2l": "Os2lOutput",
-    "link": "LinkOutput",
-    "midi": "MidiOutput",
-    "lines": "LineOutput",
-}
 RESTART_S = 1.0
 log = logging.getLogger(__name__)
+
+
+def open_output(spec: OutputSpec) -> Output:
+    return pkgutil.resolve_name(OUTPUTS[spec.kind].implementation)(spec)
 
 
 def _serve(pipe: Connection, specs: list[OutputSpec]) -> None:
@@ -37,8 +36,7 @@ def _serve(pipe: Connection, specs: list[OutputSpec]) -> None:
     runners = []
     for spec in specs:
         try:
-            module = importlib.import_module(f"dancebeat.outputs.{spec.kind}")
-            runners.append(Runner(getattr(module, CLASSES[spec.kind])(spec)))
+            runners.append(Runner(open_output(spec)))
         except Exception as error:
             pipe.send(
                 str(error) if isinstance(error, DancebeatError) else f"--{spec.kind}: {one_line(error)}."
@@ -96,4 +94,4 @@ class Clock:
                 self._start()
 
     def close(self) -> None:
-        self.child.close(patience=2)
+        self.child.close(wait_s=2)

@@ -3,8 +3,8 @@
 import json
 import os
 
+from dancebeat.core.timeline import Beat, Timeline
 from dancebeat.outputs.output import Output
-from dancebeat.timeline import Beat, Timeline
 
 
 class LineOutput(Output):

@@ -4,10 +4,11 @@ import math
 import time
 from collections import deque
 
+from dancebeat.core.tempo import bent
+from dancebeat.core.timeline import Timeline, wrap
 from dancebeat.errors import needs_extra
 from dancebeat.outputs.output import Output
 from dancebeat.outputs.spec import OutputSpec
-from dancebeat.timeline import Timeline, wrap
 
 JUMP_BEATS, MAX_BEND, CLOSE_ENOUGH_S = 0.4, 0.02, 0.005
 BEND_PER_BEAT = 0.6  # of error
@@ -35,7 +36,7 @@ class LinkOutput(Output):
         self.updated = -math.inf
         self.downbeat: int | None = None
         self.playing, self.bpm = False, 120.0
-        self.beat, self.bend = 0, 0.0
+        self.beat, self.behind = 0, 0.0
 
     def update(self, timeline: Timeline, now: float) -> Timeline:
         if not self.link.enabled and timeline.plays_at(now) and now - self.made > SETTLE_S:
@@ -56,14 +57,14 @@ class LinkOutput(Output):
             error = wrap(wanted - position, bar if new_bar else 1)
             if new_bar or self.downbeat is None or abs(error) > JUMP_BEATS:
                 state.forceBeatAtTime(position + error, micros, bar)
-                error = self.bend = 0
+                error = self.behind = 0
             if math.floor(wanted) != self.beat:  # once a beat: between beats, the tracker's phase ripples
                 self.beat = math.floor(wanted)
-                self.bend = BEND_PER_BEAT * error * (abs(error) * 60 / timeline.bpm > CLOSE_ENOUGH_S)
+                self.behind = error * (abs(error) * 60 / timeline.bpm > CLOSE_ENOUGH_S)
             self.downbeat, self.bpm = timeline.downbeat, timeline.bpm
-            bent = self.bpm * (1 + max(-MAX_BEND, min(self.bend, MAX_BEND)))
-            if abs(bent - state.tempo()) > 0.01:
-                state.setTempo(bent, micros)
+            tempo = bent(self.bpm, self.behind, BEND_PER_BEAT, MAX_BEND)
+            if abs(tempo - state.tempo()) > 0.01:
+                state.setTempo(tempo, micros)
         elif self.playing:
             state.setTempo(self.bpm, micros)
         if playing != self.playing and self.spec.lost == "stop":

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import mido
 
-from dancebeat.midi_ports import open_port
+from dancebeat.core.tempo import bent
+from dancebeat.core.timeline import Beat, Timeline, wrap
 from dancebeat.outputs.output import Output
 from dancebeat.outputs.spec import OutputSpec
-from dancebeat.timeline import Beat, Timeline, wrap
+from dancebeat.system.midi_ports import open_port
 
 MAX_BEND, BEND_PER_BEAT = 0.08, 0.5
 MAX_CATCH_UP = 3  # pulses
@@ -35,8 +36,8 @@ class MidiOutput(Output):
             self._stop()
             self.started, self.bar_pulses, self.wheel = False, 0, None
         position = (self.wheel or timeline).beat_at(now)
-        bend = max(-MAX_BEND, min(BEND_PER_BEAT * wrap(timeline.beat_at(now) - position), MAX_BEND))
-        self.wheel = replace(timeline, time=now, beat=position, bpm=timeline.bpm * (1 + bend))
+        bpm = bent(timeline.bpm, wrap(timeline.beat_at(now) - position), BEND_PER_BEAT, MAX_BEND)
+        self.wheel = replace(timeline, time=now, beat=position, bpm=bpm)
         return self.wheel
 
     def send(self, beat: Beat, timeline: Timeline) -> None:

@@ -4,10 +4,10 @@ import json
 import math
 import socket
 
+from dancebeat.core.timeline import Beat, Timeline
 from dancebeat.errors import one_line
 from dancebeat.outputs.output import Output
 from dancebeat.outputs.spec import OutputSpec, parse_address, resolve
-from dancebeat.timeline import Beat, Timeline
 
 PORT, RETRY_S = 9996, 1.0
 

@@ -8,10 +8,11 @@ from contextlib import suppress
 from pythonosc.osc_bundle_builder import OscBundleBuilder
 from pythonosc.osc_message_builder import build_msg
 
+from dancebeat.core.tempo import smoothed
+from dancebeat.core.timeline import Beat, Timeline
 from dancebeat.outputs.output import Output
 from dancebeat.outputs.profile import Values, fill, load_profile
 from dancebeat.outputs.spec import OutputSpec, parse_address, resolve
-from dancebeat.timeline import Beat, Timeline
 
 TICK_S, RELEASE_S, CHECK_S = 1 / 30, 0.05, 2.0
 NEW_START_S = 8.0  # a shorter loss of the lock is a dropout within one song
@@ -26,8 +27,7 @@ class SmoothTempo:
         self.time = self.sent_at = -math.inf
 
     def changed(self, bpm: float, now: float) -> bool:
-        share = 1 if abs(bpm - self.bpm) > 0.05 * bpm else min((now - self.time) / 2, 1)
-        self.bpm, self.time = self.bpm + share * (bpm - self.bpm), now
+        self.bpm, self.time = smoothed(self.bpm, bpm, min((now - self.time) / 2, 1), 0.05), now
         # Small differences must wait longer, so that the tempo settles on the right value in the end.
         if now - self.sent_at < 0.5 or abs(self.bpm - self.sent) < (0.4 if now - self.sent_at < 3 else 0.08):
             return False
@@ -64,7 +64,7 @@ class OscOutput(Output):
         self.profile = load_profile(name or "default")
         family, self.address = resolve(*parse_address(address, self.profile.port))
         self.name = f"osc {name or 'default'}@{self.address[0]}:{self.address[1]}"
-        self.lost, self.lead = self.profile.lost, spec.bundle or 0
+        self.lost, self.lead_s = self.profile.lost, spec.bundle_s or 0
         self.socket = socket.socket(family, socket.SOCK_DGRAM)
         self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_BROADCAST, 1)
         self.silenced = set() if spec.transport else {"start", "stop"}
@@ -172,12 +172,12 @@ class OscOutput(Output):
 
     def _pack(self, address: str, arguments: list, values: Values, later: float = 0) -> bytes:
         message = build_msg(address, [fill(argument, values) for argument in arguments])
-        if self.spec.bundle is None:
+        if self.spec.bundle_s is None:
             return message.dgram
         wall_clock = (
             time.time() - time.perf_counter()
         )  # read afresh: the system's clock may be set at any time
-        bundle = OscBundleBuilder(wall_clock + self.moment + self.lead + later)  # type: ignore[arg-type]
+        bundle = OscBundleBuilder(wall_clock + self.moment + self.lead_s + later)  # type: ignore[arg-type]
         bundle.add_content(message)  # type: ignore[arg-type]
         return bundle.build().dgram
 

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from dancebeat.core.timeline import Beat, Timeline
 from dancebeat.outputs.spec import OutputSpec
-from dancebeat.timeline import Beat, Timeline
 
 
 class Output:
@@ -11,7 +11,7 @@ class Output:
 
     pulses_per_beat = 1
     lost: str | float = "stop"
-    lead = 0.0  # seconds by which beats leave ahead of their time
+    lead_s = 0.0  # how far beats leave ahead of their time
     status = "sending"
     when_muted = "muted"
     epoch = 0.0  # the clock reading at which the show began

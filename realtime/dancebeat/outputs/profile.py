@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from dancebeat.errors import DancebeatError, reading
-from dancebeat.files import read_toml, refuse_unknown
+from dancebeat.formats.text import read_toml, refuse_unknown
 
 PROFILES = Path(__file__).parent / "profiles"
 EVENTS = ("beat", "bar", "resync", "tempo", "tick", "lock", "start", "stop")

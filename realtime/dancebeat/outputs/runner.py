@@ -4,9 +4,9 @@ import math
 import threading
 import time
 
+from dancebeat.core.timeline import GRACE_S, Schedule, Timeline
 from dancebeat.errors import one_line
 from dancebeat.outputs.output import LostLockPolicy, Output
-from dancebeat.timeline import GRACE_S, Schedule, Timeline
 
 POLL_S = 0.012  # only time.sleep is precise on every system, and nothing can wake it early
 SPIN_S = 0.0004  # a sleeper wakes late by about this much
@@ -34,20 +34,20 @@ class Runner(threading.Thread):
         while True:
             stopping = not self.running
             try:
-                self.output.close() if stopping else self._turn()
+                self.output.close() if stopping else self.turn()
             except Exception as error:  # one output's trouble must stay its own
                 self.fault, self.fault_time = one_line(error), time.perf_counter()
                 time.sleep(REST_AFTER_FAULT_S)
             if stopping:
                 return
 
-    def _turn(self) -> None:
+    def turn(self) -> None:
         output, now = self.output, time.perf_counter()
         if math.isinf(self.timeline.time):
             time.sleep(POLL_S)
             return
         output.dancing = self.timeline.plays_at(now)
-        timeline = self.policy.apply(self.timeline, now).delayed(output.spec.delay - output.lead)
+        timeline = self.policy.apply(self.timeline, now).delayed(output.spec.delay_s - output.lead_s)
         timeline = output.update(timeline, now)
         now = time.perf_counter()
         beat = self.schedule.upcoming(timeline, now)

@@ -4,22 +4,21 @@ import re
 from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
-from dancebeat.actions import TEMPO_LIMITS
-from dancebeat.addresses import public
+from dancebeat.core.actions import TEMPO_LIMITS
+from dancebeat.core.addresses import public
 from dancebeat.errors import DancebeatError
+from dancebeat.outputs.registry import OUTPUTS
 
 MAX_DELAY_MS = 2000
-SETTINGS = {"osc": ("delay", "lost", "bundle", "transport"), "midi": ("delay", "lost")}
-SETTINGS |= {"link": SETTINGS["midi"], "os2l": SETTINGS["midi"]}
 
 
 @dataclass(frozen=True)
 class OutputSpec:
     kind: str
     target: str = ""
-    delay: float = 0.0  # seconds
+    delay_s: float = 0.0
     lost: str | float | None = None  # "stop", "keep", a fallback BPM, or None for the output's own default
-    bundle: float | None = None  # seconds by which time-tagged bundles leave early
+    bundle_s: float | None = None  # how far time-tagged bundles leave early
     transport: bool = False
     beats_per_bar: int = 4
     beside_link: bool = False
@@ -28,13 +27,13 @@ class OutputSpec:
 def parse_output(kind: str, text: str) -> OutputSpec:
     if kind != "midi" and re.search(r"://|\w\w:[^\\]*@", text):
         raise DancebeatError(f"--{kind} takes HOST:PORT, with no URL, user name or password.")
-    spec = OutputSpec(kind)
+    spec, settings = OutputSpec(kind), OUTPUTS[kind].settings
     for index, part in enumerate(filter(None, (part.strip() for part in text.split(",")))):
         name, equals, value = (word.strip().lower() for word in part.partition("="))
         if index == 0 and not equals and name != "transport" and kind != "link":
             spec = replace(spec, target=part)
-        elif name not in SETTINGS[kind]:
-            raise DancebeatError(f"--{kind} has no setting {name!r}. It takes {', '.join(SETTINGS[kind])}.")
+        elif name not in settings:
+            raise DancebeatError(f"--{kind} has no setting {name!r}. It takes {', '.join(settings)}.")
         elif name == "transport":
             spec = replace(spec, transport=value not in ("0", "no", "off", "false"))
         elif name == "lost":
@@ -46,13 +45,14 @@ def parse_output(kind: str, text: str) -> OutputSpec:
             spec = replace(spec, lost=lost)
         elif name == "delay":
             spec = replace(
-                spec, delay=_number(value, (-MAX_DELAY_MS, MAX_DELAY_MS), "delay= takes milliseconds") / 1000
+                spec,
+                delay_s=_number(value, (-MAX_DELAY_MS, MAX_DELAY_MS), "delay= takes milliseconds") / 1000,
             )
         else:
             spec = replace(
-                spec, bundle=_number(value or "50", (0, MAX_DELAY_MS), "bundle= takes milliseconds") / 1000
+                spec, bundle_s=_number(value or "50", (0, MAX_DELAY_MS), "bundle= takes milliseconds") / 1000
             )
-    return spec
+    return replace(spec, target=OUTPUTS[kind].prefix + spec.target)
 
 
 def _number(text: str, limits: tuple[float, float], rule: str) -> float:

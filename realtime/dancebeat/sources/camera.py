@@ -11,9 +11,9 @@ from pathlib import Path
 
 import cv2
 
-from dancebeat.addresses import is_address, public
+from dancebeat.core.addresses import is_address, public
+from dancebeat.core.frames import Frame
 from dancebeat.errors import DancebeatError
-from dancebeat.frames import Frame
 from dancebeat.sources.devices import BACKEND, ChosenDevice
 
 STALL_S, OPEN_S, RETRY_S = 2.0, 6.0, 0.5

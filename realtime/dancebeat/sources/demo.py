@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dancebeat.frames import Frame
-from dancebeat.sources.figure import Outfit, draw_figure
-from dancebeat.sources.puppet import Style, animate
+from dancebeat.core.frames import Frame
+from dancebeat.drawing.figure import Outfit, draw_figure
+from dancebeat.drawing.synthetic_dancer import Style, animate
 
 FIRST_BPM, SECOND_BPM, CHANGE_S = 100, 128, 15.0
 FPS, WIDTH, HEIGHT, SCALE = 30, 640, 360, 165
@@ -25,10 +25,12 @@ def demo_frames() -> Iterator[Frame]:
         0.93 * HEIGHT,
         0,
     ]
-    stage = np.linspace((70, 35, 30), (120, 85, 80), HEIGHT)[:, None].repeat(WIDTH, axis=1).astype(np.uint8)
-    stage[int(0.85 * HEIGHT) :] = (60, 55, 55)
+    backdrop = (
+        np.linspace((70, 35, 30), (120, 85, 80), HEIGHT)[:, None].repeat(WIDTH, axis=1).astype(np.uint8)
+    )
+    backdrop[int(0.85 * HEIGHT) :] = (60, 55, 55)
     for time in (index / FPS for index in itertools.count()):
         beat = (FIRST_BPM * min(time, CHANGE_S) + SECOND_BPM * max(time - CHANGE_S, 0)) / 60
-        image = stage.copy()
+        image = backdrop.copy()
         draw_figure(image, poses[round(beat * _POSES_PER_BEAT) % len(poses)], SCALE, _OUTFIT)
         yield Frame(time, image)

@@ -3,11 +3,11 @@
 import time
 from collections.abc import Iterable
 
-from dancebeat.actions import Action
+from dancebeat.core.actions import Action
+from dancebeat.core.frames import Frame, Observation
 from dancebeat.errors import DancebeatError
-from dancebeat.frames import Frame, Observation
 from dancebeat.sources.camera import Camera, CameraSettings
-from dancebeat.threads import prefetch
+from dancebeat.system.threads import prefetch
 
 Event = Frame | Observation | Action
 PATIENCE_S = 0.05  # the longest that a feed keeps the show waiting
@@ -33,10 +33,10 @@ class CameraFeed:
 
 
 class ReplayFeed:
-    """A file at its own pace, with each event `latency` seconds late. Nothing is dropped."""
+    """A file at its own pace, with each event `latency_s` late. Nothing is dropped."""
 
-    def __init__(self, events: Iterable[Event], latency: float) -> None:
-        self.events, self.latency = prefetch(events), latency
+    def __init__(self, events: Iterable[Event], latency_s: float) -> None:
+        self.events, self.latency_s = prefetch(events), latency_s
         self.finished = False
         self.upcoming = self._take()
         if self.upcoming is None:
@@ -50,9 +50,9 @@ class ReplayFeed:
     def _take(self) -> Event | None:
         event = next(self.events, None)
         if isinstance(event, Frame):
-            event.time += self.latency
+            event.time += self.latency_s
             return event
-        return event and event._replace(time=event.time + self.latency)
+        return event and event._replace(time=event.time + self.latency_s)
 
     def next_event(self) -> Event | None:
         if self.upcoming is None:

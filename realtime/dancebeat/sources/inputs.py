@@ -3,14 +3,15 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from dancebeat.actions import Action
+from dancebeat.core.actions import Action
+from dancebeat.core.frames import Frame, Observation
 from dancebeat.errors import DancebeatError
-from dancebeat.frames import Frame, Observation
+from dancebeat.formats.keypoint_file import read_keypoints
+from dancebeat.formats.openpose_json import numbered_files, read_openpose
+from dancebeat.formats.recording import is_recording, read_recording, recorded_options
 from dancebeat.options import Options
 from dancebeat.sources.demo import demo_frames
-from dancebeat.sources.keypoint_file import read_keypoints
-from dancebeat.sources.openpose_json import numbered_files, read_openpose
-from dancebeat.sources.recording import is_recording, read_recording, recorded_options
+from dancebeat.vision.choosing import Chooser
 
 VIDEO_SUFFIXES = {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".mts", ".m2ts", ".ts"}
 VIDEO_SUFFIXES |= {".wmv", ".flv", ".3gp", ".mxf", ".ogv"}
@@ -35,7 +36,8 @@ def stored_events(path: Path, options: Options) -> Iterable[Observation | Action
         raise DancebeatError(
             f"{path} has no numbered OpenPose JSON files. Give one take: a file or such a folder."
         )
-    return read_openpose(path, options.fps)
+    chooser = Chooser()
+    return (Observation(time, chooser.pick(people)) for time, people in read_openpose(path, options.fps))
 
 
 def events_to_replay(path: Path | None, options: Options) -> Iterable[Frame | Observation | Action]:
@@ -71,6 +73,16 @@ def find_inputs(paths: Iterable[Path], videos_only: bool = False) -> list[Path]:
             )
         found += inside or [path]
     return list(dict.fromkeys(found))
+
+
+def check_names(inputs: list[Path]) -> None:
+    """Outputs are named after inputs, so two of one name would overwrite each other."""
+    seen: dict[str, Path] = {}
+    for path in inputs:
+        if (other := seen.setdefault(name_of(path).casefold(), path)) != path:
+            raise DancebeatError(
+                f"{other} and {path} would have the same output. Rename one, or run them apart."
+            )
 
 
 def name_of(path: Path) -> str:

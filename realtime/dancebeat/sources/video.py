@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
 
@@ -9,12 +10,13 @@ import av
 import cv2
 import numpy as np
 
+from dancebeat.core.frames import Frame
 from dancebeat.errors import DancebeatError, reading
-from dancebeat.frames import Frame
 
 MAX_PIXELS = 8192 * 4352
 _TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 _LUMA_FIRST = {"gray", "nv12", "yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p"}
+_DECODE_TIMES_ONLY = ("avi", "asf")
 log = logging.getLogger(__name__)
 
 
@@ -72,6 +74,19 @@ def picture_stream(container: av.container.InputContainer, path: Path) -> av.Vid
     return streams[0]
 
 
+def _rate(stream: av.VideoStream) -> Fraction:
+    """The mean rate. Where frames carry no times, FFmpeg makes that up, and its guess is better."""
+    kind = stream.container.format
+    untimed = kind.name in _DECODE_TIMES_ONLY or kind.flags & av.format.Flags.no_timestamps.value
+    rate = (not untimed and stream.average_rate) or stream.guessed_rate or 30
+    return Fraction(min(float(rate), 240)).limit_denominator(1001)
+
+
+def frame_rate(path: Path) -> Fraction:
+    with reading(path, "a video"), open_media(path) as container:
+        return _rate(picture_stream(container, path))
+
+
 def duration_of(path: Path) -> float | None:
     with reading(path, "a video"), open_media(path) as container:
         return container.duration and container.duration / av.time_base
@@ -85,7 +100,7 @@ def video_frames(path: Path) -> Iterator[VideoFrame]:
             stream.codec_context.thread_type = "AUTO"
         else:
             stream.codec_context.thread_count = 1
-        gap, time, damaged = 1 / float(stream.guessed_rate or 30), None, False
+        gap, time, damaged = 1 / float(_rate(stream)), None, False
         for packet in container.demux(stream):
             try:
                 decoded = packet.decode()
@@ -104,7 +119,7 @@ def video_frames(path: Path) -> Iterator[VideoFrame]:
 
 
 def _timestamp(frame: av.VideoFrame, stream: av.VideoStream, gap: float) -> float | None:
-    if stream.container.format.name not in ("avi", "asf"):
+    if stream.container.format.name not in _DECODE_TIMES_ONLY:
         return frame.time
     # These store no presentation times, and those that FFmpeg makes up for B-frames are out of order.
     delay = stream.codec_context.reorder_depth * gap
@@ -122,7 +137,7 @@ def check_whole(path: Path) -> None:
 
 
 def _ends_early(stream: av.VideoStream, last_frame: float) -> bool:
-    return last_frame + 0.5 + 2 / (stream.average_rate or 30) < _promised_end(stream)
+    return last_frame + 0.5 + 2 / _rate(stream) < _promised_end(stream)
 
 
 def _promised_end(stream: av.VideoStream) -> float:

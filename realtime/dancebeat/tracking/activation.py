@@ -4,17 +4,17 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from dancebeat.frames import Observation
+from dancebeat.core.frames import Observation
+from dancebeat.core.grid import on_grid
+from dancebeat.core.skeleton import clean_keypoints
+from dancebeat.core.timeline import Timeline
 from dancebeat.options import Options
-from dancebeat.skeleton import clean_keypoints
-from dancebeat.timeline import Timeline
 from dancebeat.tracking.features import features_of
-from dancebeat.tracking.grid import on_grid
 from dancebeat.tracking.model import Model
+from dancebeat.tracking.networks import BlockNetwork
 
 STIFFNESS = 100  # how dear a change of tempo is
 PARTS = 16  # the first of this many parts of a beat expects a high activation
-CHUNK, CONTEXT = 4096, 1024  # frames
 
 
 def decode_activation(activation: np.ndarray, rate: float, bpm: tuple[float, float]) -> np.ndarray:
@@ -45,14 +45,9 @@ def decode_activation(activation: np.ndarray, rate: float, bpm: tuple[float, flo
 def beat_activation(model: Model, times: np.ndarray, keypoints: np.ndarray) -> np.ndarray:
     """One value a frame of the model's rate, from the first time on."""
     grid = on_grid(times - times[0], clean_keypoints(keypoints), model.description["rate"], keypoints=True)
-    features, parts = features_of(model.input, grid), []
-    for start in range(0, len(features), CHUNK):
-        lead = min(start, CONTEXT)
-        (output,) = model.session.run(
-            None, {"features": features[None, start - lead : start + CHUNK + CONTEXT]}
-        )
-        parts.append(output[0, lead : lead + CHUNK, 0])
-    return np.concatenate(parts)
+    network = BlockNetwork(model)
+    outputs = [output for features in features_of(model.input, grid) for output in network.push(features)]
+    return np.ravel(outputs + network.finish())
 
 
 def activation_timelines(
@@ -65,7 +60,7 @@ def activation_timelines(
     times, keypoints = (np.array(column) for column in zip(*seen))
     rate = model.description["rate"]
     frames = decode_activation(beat_activation(model, times, keypoints), rate, options.bpm)
-    beats = times[0] + frames / rate + options.offset / 1000
+    beats = times[0] + frames / rate + options.offset_s
     if len(beats) < 2:
         return []
     gaps = np.append(np.diff(beats), beats[-1] - beats[-2])

@@ -3,39 +3,40 @@
 import math
 from dataclasses import replace
 
-from dancebeat.actions import Action
-from dancebeat.frames import Observation
+from dancebeat.core.actions import Action
+from dancebeat.core.frames import Observation
+from dancebeat.core.grid import RESTART_S
+from dancebeat.core.timeline import Timeline
+from dancebeat.errors import DancebeatError
 from dancebeat.options import LIMITS, Options
-from dancebeat.timeline import Timeline
-from dancebeat.tracking.confidence import Confidence, is_locked
-from dancebeat.tracking.evidence_stream import RESTART_S, EvidenceStream
-from dancebeat.tracking.hmm import Hmm, Pulse, Tuning, read_pulse, suggest
-from dancebeat.tracking.model import Model
+from dancebeat.tracking.decoder import Decoder
+from dancebeat.tracking.evidence_stream import EvidenceStream
+from dancebeat.tracking.hmm import Hmm, suggest
+from dancebeat.tracking.model import Model, tuning_of
 from dancebeat.tracking.steering import Steering, Taps, octave_between
-
-LIVE = Tuning()
-CORRECTED_JUMP = 1e-9  # after a correction, only long and strong evidence may change the tempo
 
 
 class CausalTracker:
     """Times are when a frame arrived or a key was pressed; the Timeline takes `latency` back out."""
 
     def __init__(self, models: dict[str, Model], options: Options) -> None:
-        self.options = options
+        for model in models.values():
+            if not model.streams:
+                advice = "Use it with `dancebeat track`, without --causal."
+                raise DancebeatError(f"{model.path} reads whole clips. {advice}")
+        self.options, self.tuning = options, tuning_of(models)
         self.evidence = EvidenceStream(models)
-        self.hmm = Hmm(LIVE)
+        self.hmm = Hmm(self.tuning.live)
         self.hmm.limit(*options.bpm)
         self.steering, self.taps = Steering(), Taps()
         self.step_time = self.now = -math.inf
         self._forget()
 
     def _forget(self) -> None:
-        self.belief = self.hmm.uniform()
-        self.trust = Confidence()
-        self.pulse, self.confidence, self.locked = Pulse(0, 120), 0.0, False
+        self.decoder = Decoder(self.hmm, self.tuning)
 
     @property
-    def _delay(self) -> float:
+    def _delay_s(self) -> float:
         return (self.options.offset - self.options.latency) / 1000
 
     def push(self, event: Observation | Action) -> Timeline:
@@ -46,27 +47,24 @@ class CausalTracker:
         if math.isfinite(event.time) and not 0 < self.now - event.time <= RESTART_S:
             self.now = event.time
         steering, now = self.steering, self.now if math.isfinite(self.now) else 0.0
-        line, locked = steering.timeline, self.locked or steering.manual or steering.hold
-        position = line.beat_at(now - self._delay)
-        return Timeline(now, position, line.bpm, self.confidence, locked, line.muted, line.downbeat)
+        line, locked = steering.timeline, self.decoder.locked or steering.manual or steering.hold
+        position = line.beat_at(now - self._delay_s)
+        return Timeline(now, position, line.bpm, self.decoder.confidence, locked, line.muted, line.downbeat)
 
     def _observe(self, observation: Observation) -> None:
-        self.hmm.jump = CORRECTED_JUMP if self.steering.corrected else LIVE.jump
+        self.hmm.jump = self.tuning.corrected_jump if self.steering.corrected else self.tuning.live.jump
         for time, logits in self.evidence.push(observation):
             if abs(time - self.step_time) > RESTART_S:
                 self._forget()
             self.step_time = time
-            self.belief = self.hmm.observe(self.hmm.predict(self.belief), self.evidence.weight * logits)
-            self.pulse = read_pulse(self.belief)
-            self.confidence = self.trust.update(logits, self.pulse)
-            self.locked = is_locked(self.confidence, self.options.min_confidence, self.locked)
-            if self.locked:
-                self.steering.follow(time, self.pulse)
+            self.decoder.step(logits, self.evidence.weight)
+            if self.decoder.decide_lock(self.decoder.confidence, self.options.min_confidence):
+                self.steering.follow(time, self.decoder.pulse)
         if not self.evidence.streams and math.isfinite(observation.time):
             self._forget()
 
     def _act(self, action: Action) -> None:
-        steering, time = self.steering, action.time - self._delay
+        steering, time = self.steering, action.time - self._delay_s
         line = steering.timeline
         match action.name, action.values:
             case "tap", _:
@@ -77,7 +75,7 @@ class CausalTracker:
             case "half" | "double", _:
                 manual, nearest = steering.manual, line.time_of(round(line.beat_at(time)))
                 steering.take_over(nearest, line.bpm * (2 if action.name == "double" else 0.5), on_beat=True)
-                steering.manual = manual or self.locked  # it must not start a silent show
+                steering.manual = manual or self.decoder.locked  # it must not start a silent show
             case "one", _:
                 steering.timeline = replace(line, downbeat=round(line.beat_at(time)))
             case "hold", on:
@@ -100,9 +98,11 @@ class CausalTracker:
 
     def _set_tempo(self, bpm: float, time: float, on_beat: bool = False) -> None:
         self.steering.take_over(time, bpm, on_beat)
-        ratio = octave_between(bpm, self.pulse.bpm) if self.locked else None
+        ratio = octave_between(bpm, self.decoder.pulse.bpm) if self.decoder.locked else None
         if ratio:
-            self.belief = suggest(self.belief, bpm / ratio, None)
+            self.decoder.belief = suggest(self.decoder.belief, bpm / ratio, None)
         elif math.isfinite(self.step_time):
             self._forget()
-            self.belief = suggest(self.belief, bpm, self.steering.timeline.phase_at(self.step_time))
+            self.decoder.belief = suggest(
+                self.decoder.belief, bpm, self.steering.timeline.phase_at(self.step_time)
+            )

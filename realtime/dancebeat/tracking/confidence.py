@@ -7,15 +7,12 @@ import numpy as np
 from dancebeat.tracking import evidence
 from dancebeat.tracking.hmm import Pulse
 
-# A logistic regression on `Confidence.signs`; tools/calibrate.py fits it.
-WEIGHTS = (-0.73, 1.0, 0.67)
-RELEASE = 0.8  # the lock holds until confidence falls below this share of the threshold
-
 
 class Confidence:
     """Estimates the chance that a beat lands within 70 ms of the true one."""
 
-    def __init__(self) -> None:
+    def __init__(self, weights: tuple[float, ...]) -> None:
+        self.weights = weights
         self.quick = self.slow = self.dancing = 0.0
 
     @property
@@ -34,11 +31,7 @@ class Confidence:
         self.dancing += change / (
             20 if change > 0 else 60
         )  # slow to fall, so that it coasts through a dropout
-        return self.dancing * _sigmoid(sum(weight * sign for weight, sign in zip(WEIGHTS, self.signs)))
-
-
-def is_locked(confidence: float, threshold: float, was_locked: bool) -> bool:
-    return confidence >= threshold * (RELEASE if was_locked else 1)
+        return self.dancing * _sigmoid(sum(weight * sign for weight, sign in zip(self.weights, self.signs)))
 
 
 def _sigmoid(x: float) -> float:

@@ -5,28 +5,29 @@ from collections import deque
 
 import numpy as np
 
-from dancebeat.errors import DancebeatError
-from dancebeat.frames import Observation
-from dancebeat.skeleton import clean_keypoints
+from dancebeat.core.frames import FIELDS, Observation
+from dancebeat.core.grid import MAX_GAP_S, RATE, RESTART_S, Grid
+from dancebeat.core.skeleton import clean_keypoints
 from dancebeat.tracking import evidence
-from dancebeat.tracking.features import RATE, MotionFeatures
-from dancebeat.tracking.grid import MAX_GAP_S, Grid
-from dancebeat.tracking.model import Model, StreamingNetwork
+from dancebeat.tracking.features import MotionFeatures
+from dancebeat.tracking.model import Model, tuning_of
+from dancebeat.tracking.networks import open_network
 from dancebeat.tracking.spectrum import Spectrum
 
-RESTART_S = 5.0  # time that jumps further than this starts afresh
-FUSED_WEIGHT = 0.75  # pose and motion watch the same dancer, so together they are worth less than two
-VIDEO_WEIGHT = 0.3  # the networks learned from drawings and clean joints, and are too sure of real video
-FAINT_MOTION = 0.006  # lamps and a shaking camera leave less than this behind, however rhythmic
 NOBODY = np.zeros(evidence.SIZE, np.float32)
 NOBODY[evidence.DANCING] = -6
+Step = tuple[float, np.ndarray]
 
 
 class _Stream:
+    """One kind of input, from samples to evidence."""
+
     def __init__(self, model: Model, first_step: int) -> None:
-        self.features, self.network = model.features(), StreamingNetwork(model)
+        self.features, self.network, self.tuning = model.features(), open_network(model), model.tuning
         self.grid = Grid(RATE, keypoints=model.input == "pose")
         self.grid.steps = first_step
+        self.spectrum = Spectrum(self.features.size, self.tuning) if model.input == "motion" else None
+        self.waiting: deque[tuple[np.ndarray | float, float] | None] = deque()  # for the network to answer
         self.ready: deque[np.ndarray] = deque()
         self.age, self.seen = 0, 0.0
 
@@ -37,41 +38,29 @@ class _Stream:
             sample = np.zeros_like(self.grid.sample)
         else:
             return
-        for step in self.grid.push(time, sample):
-            logits = self._judge(step)
+        for step in self.grid.push(time, clean_keypoints(sample) if self.grid.keypoints else sample):
+            features = self.features.step(step)
+            if self.spectrum and isinstance(self.features, MotionFeatures):
+                enough = 6 * math.log(max(float(self.features.level[0]) / self.tuning.faint_motion, 0.25))
+                self.waiting.append((self.spectrum.step(features), enough))
+            else:
+                self.waiting.append((0, math.inf) if step[:, 2].any() else None)
+            self.complete(self.network.push(features))
+
+    def complete(self, outputs: list[np.ndarray]) -> None:
+        for logits in outputs:
             self.age += 1
             if self.age <= evidence.HINDSIGHT_STEPS:
                 logits[evidence.EARLIER_PHASE] = 0
-            self.ready.append(logits)
-
-    def _judge(self, sample: np.ndarray) -> np.ndarray:
-        logits = self.network.step(self.features.step(sample))
-        return logits if sample[:, 2].any() else NOBODY
-
-
-class _MotionStream(_Stream):
-    features: MotionFeatures
-
-    def __init__(self, model: Model, first_step: int) -> None:
-        super().__init__(model, first_step)
-        self.spectrum = Spectrum(self.features.size)
-
-    def _judge(self, sample: np.ndarray) -> np.ndarray:
-        logits = self.network.step(features := self.features.step(sample))
-        logits[evidence.TEMPO] += self.spectrum.step(features)
-        enough = 6 * math.log(max(float(self.features.level[0]) / FAINT_MOTION, 0.25))
-        logits[evidence.DANCING] = min(logits[evidence.DANCING], enough)
-        return logits
+            if extra := self.waiting.popleft():
+                logits[evidence.TEMPO] += extra[0]
+                logits[evidence.DANCING] = min(logits[evidence.DANCING], extra[1])
+            self.ready.append(logits if extra else NOBODY)
 
 
 class EvidenceStream:
     def __init__(self, models: dict[str, Model]) -> None:
-        if "displacement" in models:
-            path = models["displacement"].path
-            raise DancebeatError(
-                f"{path} reads whole clips. Use it with `dancebeat track`, without --causal."
-            )
-        self.models = models
+        self.models, self.tuning = models, tuning_of(models)
         self.streams: dict[str, _Stream] = {}
         self.origin = self.latest = -np.inf
         self.steps = 0
@@ -79,38 +68,48 @@ class EvidenceStream:
     @property
     def weight(self) -> float:
         """How far the HMM should believe this evidence."""
-        return VIDEO_WEIGHT if "motion" in self.streams else 1.0
+        return self.tuning.video_weight if "motion" in self.streams else 1.0
 
-    def push(self, observation: Observation) -> list[tuple[float, np.ndarray]]:
+    def push(self, observation: Observation) -> list[Step]:
         """The time and evidence of each step that is now complete."""
-        time, keypoints, motion, _ = observation
+        time, before_jump = observation.time, []
         if not np.isfinite(time) or -RESTART_S <= time - self.latest <= 0:
             return []
         if abs(time - self.latest) > RESTART_S:
-            self.streams, self.steps = {}, 0
+            before_jump, self.streams, self.steps = self.finish(), {}, 0
         self.latest = time
-        samples = {"pose": None if keypoints is None else clean_keypoints(keypoints), "motion": motion}
         if not self.streams:
             self.origin = time
-        for kind, sample in samples.items():
-            if sample is not None and kind not in self.streams:
-                stream_type = _MotionStream if kind == "motion" else _Stream
-                self.streams[kind] = stream_type(self.models[kind], self.steps)
+        for kind, field in FIELDS.items():
+            if (sample := getattr(observation, field)) is not None and kind not in self.streams:
+                self.streams[kind] = _Stream(self.models[kind], self.steps)
             if kind in self.streams:
                 self.streams[kind].push(time - self.origin, sample)
+        return before_jump + self._fused_steps()
+
+    def finish(self) -> list[Step]:
+        """The steps that a two-way network has held back."""
+        for stream in self.streams.values():
+            stream.complete(stream.network.finish())
+        return self._fused_steps()
+
+    def _fused_steps(self) -> list[Step]:
         steps = []
         while self.streams and all(stream.ready for stream in self.streams.values()):
-            fused = fuse([stream.ready.popleft() for stream in self.streams.values()])
+            fused = fuse(
+                [stream.ready.popleft() for stream in self.streams.values()], self.tuning.fused_weight
+            )
             steps.append((self.origin + self.steps / RATE, fused))
             self.steps += 1
         return steps
 
 
-def fuse(opinions: list[np.ndarray]) -> np.ndarray:
+def fuse(opinions: list[np.ndarray], weight: float) -> np.ndarray:
     """A network that is unsure answers flatly, so the sum leans on whichever sees more at the moment."""
     opinions = [logits for logits in opinions if logits is not NOBODY] or [NOBODY]
     if len(opinions) == 1:
         return opinions[0]
-    fused = FUSED_WEIGHT * (opinions[0] + opinions[1])
-    fused[evidence.DANCING] = (opinions[0][evidence.DANCING] + opinions[1][evidence.DANCING]) / 2
+    total = np.sum(opinions, axis=0)
+    fused = weight * total
+    fused[evidence.DANCING] = total[evidence.DANCING] / len(opinions)
     return fused

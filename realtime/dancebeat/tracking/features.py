@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from dancebeat.skeleton import JOINTS
+from dancebeat.core.grid import RATE
+from dancebeat.core.motion_layout import MOTION_SIZE
+from dancebeat.core.skeleton import JOINTS
 
-RATE = 30  # grid steps a second
 FEATURE_VERSION = 1
 
 # The face counts as one joint: the mean of its points jitters less than any of them.
@@ -52,11 +53,6 @@ class PoseFeatures:
         posture = (points - neck) * per_body * (shoulders > 0)
         vectors = np.concatenate([posture, velocity, 8 * (points - self.rest) * per_body], axis=-1)
         return np.concatenate([_compress(vectors), np.arcsinh(np.abs(velocity)), seen], -1, dtype=np.float32)
-
-
-ROWS, COLUMNS, DIRECTIONS = 6, 4, 8
-MOTION_SIZE = ROWS * COLUMNS * 3 + 2 * DIRECTIONS
-"""A motion vector: (x, y, speed) in each cell, then speed by direction for the upper and the lower half."""
 
 
 class MotionFeatures:

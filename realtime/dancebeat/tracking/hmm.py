@@ -1,13 +1,13 @@
 """An HMM over tempo and phase. A belief is a (tempi, phases) array that sums to 1."""
 
 import math
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from dancebeat.core.grid import RATE
 from dancebeat.tracking import evidence
-from dancebeat.tracking.features import RATE
+from dancebeat.tracking.tuning import HmmTuning
 
 PHASES = 64
 TEMPI = np.geomspace(evidence.MIN_BPM, evidence.MAX_BPM, 80)
@@ -15,17 +15,6 @@ _CYCLE = np.arange(PHASES) / PHASES
 _ADVANCE = TEMPI / 60 / RATE * PHASES  # phase bins a step
 _ROW = np.arange(len(TEMPI))[:, None] * PHASES
 _REACH = 4  # tempo bins on each side that count as the same tempo
-
-
-@dataclass(frozen=True)
-class Tuning:
-    """Successive steps are far from independent, so each logit counts for much less than 1."""
-
-    phase: float = 0.09
-    earlier_phase: float = 0.05
-    tempo: float = 0.13
-    drift: float = 0.002  # chance a step of moving to each neighbouring tempo
-    jump: float = 1e-3  # chance a step of landing anywhere
 
 
 class Pulse(NamedTuple):
@@ -54,8 +43,11 @@ def _cubic(distance: np.ndarray) -> np.ndarray:
     return weights / weights.sum(axis=0)
 
 
+# Transitions: (3, tempi, phases) flat indices into a belief, and their weights.
 _FORWARD, _BACKWARD = _shift(1), _shift(-1)
+# (tempi, phases): the bin that each state was in when the networks' hindsight applies.
 _EARLIER = np.rint(np.arange(PHASES) - evidence.HINDSIGHT_STEPS * _ADVANCE[:, None]).astype(int) % PHASES
+# (phases, phases) and (tempi, tempi): soft windows around each peak, for reading a belief.
 _NEAR_PHASE = np.clip(4 * (np.cos(2 * np.pi * (_CYCLE[:, None] - _CYCLE)) - 0.55), 0, 1).astype(np.float32)
 _TURN = np.exp(2j * np.pi * _CYCLE)
 _NEAR_TEMPO = np.clip(_REACH + 1 - abs(_ROW - _ROW.T) / PHASES, 0, 2).astype(np.float32) / 2
@@ -63,7 +55,7 @@ _ONES = np.ones(PHASES, np.float32)
 
 
 class Hmm:
-    def __init__(self, tuning: Tuning) -> None:
+    def __init__(self, tuning: HmmTuning) -> None:
         self.jump = tuning.jump
         neighbours = tuning.drift * (np.eye(len(TEMPI), k=1) + np.eye(len(TEMPI), k=-1))
         self.drift = (neighbours + np.diag(1 - neighbours.sum(0))).astype(np.float32)

@@ -1,19 +1,17 @@
-"""A trained network, and its one-frame step over ring buffers."""
+"""Trained networks, and what they say of themselves."""
 
 import json
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from dancebeat.errors import DancebeatError, reading
-from dancebeat.runtime import open_session
+from dancebeat.system.onnx_session import open_session
 from dancebeat.tracking.features import FEATURE_VERSION, FEATURES
+from dancebeat.tracking.tuning import Tuning
 
 FORMAT_VERSION = 1
 WEIGHTS = Path(__file__).parent.parent / "weights"
-MAX_REACH_STEPS = 1024
 
 
 class Model:
@@ -32,6 +30,18 @@ class Model:
             self.input: str = self.description["input"]
             self.output: str = self.description["output"]
             self.features = FEATURES[self.input]
+            self.causal: bool = self.description["causal"]
+            self.tuning = Tuning.described_by(self.description.get("tuning", {}))
+
+    @property
+    def streams(self) -> bool:
+        """Whether it takes one step at a time, and so can run live."""
+        return self.causal and self.output == "phase"
+
+
+def tuning_of(models: dict[str, Model]) -> Tuning:
+    """That of the first model that has its own."""
+    return next((model.tuning for model in models.values() if model.tuning != Tuning()), Tuning())
 
 
 def load_models(paths: tuple[Path, ...] = ()) -> dict[str, Model]:
@@ -43,28 +53,3 @@ def load_models(paths: tuple[Path, ...] = ()) -> dict[str, Model]:
 @cache
 def _shipped_models() -> dict[str, Model]:
     return {kind: Model(WEIGHTS / f"{kind}.onnx") for kind in ("pose", "motion")}
-
-
-class StreamingNetwork:
-    """Features in, evidence out. Each step reads a few old rows of the ring and writes one new slice."""
-
-    def __init__(self, model: Model) -> None:
-        self.session = model.session
-        with reading(model.path, "a dancebeat model"):
-            rows, ago = np.array(model.description["taps"]).T
-            length, units = ago.max(), self.session.get_inputs()[1].shape[1]
-            if max(length, rows.max()) > MAX_REACH_STEPS:
-                raise ValueError(f"it looks back more than {MAX_REACH_STEPS} steps")
-        self.ring = np.zeros((length, rows.max() + 1, units), np.float32)
-        self.rows = self.ring.reshape(-1, units)
-        self.taps = (np.arange(length)[:, None] - ago) % length * self.ring.shape[1] + rows
-        self.head = 0
-
-    def step(self, features: np.ndarray) -> np.ndarray:
-        inputs = {
-            "features": features[None],
-            "past": self.rows.take(self.taps[self.head], 0),
-        }
-        logits, self.ring[self.head] = self.session.run(["evidence", "present"], inputs)
-        self.head = (self.head + 1) % len(self.ring)
-        return logits[0]

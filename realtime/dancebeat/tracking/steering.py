@@ -5,15 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from dancebeat.actions import TEMPO_LIMITS
-from dancebeat.timeline import Timeline, wrap
+from dancebeat.core.actions import TEMPO_LIMITS
+from dancebeat.core.tempo import smoothed
+from dancebeat.core.timeline import Timeline, wrap
 from dancebeat.tracking.hmm import Pulse
 
 SAME_TEMPO = 0.11  # octaves, about 8%
 MAX_TAP_GAP_S = 2.0
 MIN_TAPS = 3
 TRIM_S, MAX_TRIM, SMOOTHING_STEPS = 5.0, 0.015, 20
-TRUST_S = 8.0  # a beat that has run free for longer has drifted
+FREE_RUN_S = 8.0  # a beat that has run free for longer has drifted
 
 
 def octave_between(bpm: float, other: float) -> float | None:
@@ -76,12 +77,12 @@ class Steering:
         # really turns has no such bias.
         trim = 0 if leapt else self.trim + 60 * error / TRIM_S / pulse.bpm
         self.trim = min(max(trim, -MAX_TRIM), MAX_TRIM)
-        change = pulse.bpm * (1 + self.trim) - self.dancer.bpm
-        bpm = self.dancer.bpm + change / (1 if abs(change) > 0.03 * pulse.bpm else SMOOTHING_STEPS)
+        trimmed = pulse.bpm * (1 + self.trim)
+        bpm = smoothed(self.dancer.bpm, trimmed, 1 / SMOOTHING_STEPS, 0.03 / (1 + self.trim))
         self.dancer = Timeline(time, self.dancer.beat_at(time) + error, bpm)
         if self.hold:
             return
-        position, fresh = self.timeline.beat_at(time), time - self.vouched < TRUST_S
+        position, fresh = self.timeline.beat_at(time), time - self.vouched < FREE_RUN_S
         if self.corrected and not fresh and not self.manual:
             self.reset()  # a long pause: this is another song
         if self.manual or (self.corrected and leapt):

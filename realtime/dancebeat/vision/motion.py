@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from dancebeat.tracking.features import COLUMNS, DIRECTIONS, MOTION_SIZE, ROWS
-from dancebeat.tracking.grid import MAX_GAP_S
-from dancebeat.vision.steady import FLAT, follow_camera, landmarks, shrink, split_light
+from dancebeat.core.grid import MAX_GAP_S
+from dancebeat.core.motion_layout import COLUMNS, DIRECTIONS, MOTION_SIZE, ROWS
+from dancebeat.vision.stabilising import FLAT, follow_camera, landmarks, shrink, split_light
 
 CELL = 16
 WIDTH, HEIGHT = COLUMNS * CELL, ROWS * CELL
@@ -51,8 +51,8 @@ class MotionVision:
         self.activity = cv2.norm(before, contrast, cv2.NORM_L1) / contrast.size
         if not 0 <= time - self.landmarks_time < LANDMARKS_S:
             self.landmarks, self.landmarks_time = landmarks(before), time
-        before, unsteadied = follow_camera(before, contrast, self.landmarks), before
-        moving = _moving(before, contrast, flicker=0.15 if before is unsteadied else 0.6)
+        before, unmoved = follow_camera(before, contrast, self.landmarks), before
+        moving = _moving(before, contrast, flicker=0.15 if before is unmoved else 0.6)
         self._follow(moving, elapsed)
         return self._pool(before, contrast, moving) / np.float32(elapsed) if moving.any() else _STILL
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from dancebeat.core.skeleton import JOINTS
 from dancebeat.errors import DancebeatError, one_line
-from dancebeat.runtime import open_session
-from dancebeat.skeleton import JOINTS
+from dancebeat.system.onnx_session import open_session
 
 HUB_FILE = {
     "repo_id": "Xenova/movenet-singlepose-lightning",

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from dancebeat.child import Child
+from dancebeat.core.skeleton import to_coco
 from dancebeat.errors import DancebeatError, one_line
-from dancebeat.signals import leave_stopping_to_parent
-from dancebeat.vision.people import Chooser, to_coco
+from dancebeat.system.child import Child
+from dancebeat.system.signals import leave_stopping_to_parent
+from dancebeat.vision.choosing import Chooser
 
 START_TIMEOUT_S, FRAME_TIMEOUT_S = 120, 30
 FRAMES_BETWEEN_RESTARTS = 30
@@ -86,4 +87,4 @@ class OpenPose:
         return self.chooser.pick(people)
 
     def close(self) -> None:
-        self.child.close(patience=0.5)
+        self.child.close(wait_s=0.5)

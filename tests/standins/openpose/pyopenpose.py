@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from stage import simple_move
+from synthetic import simple_move
 
 KEYS = {"model_folder", "model_pose", "net_resolution", "number_people_max", "render_pose"}
 COCO_18 = [0, None, 6, 8, 10, 5, 7, 9, 12, 14, 16, 11, 13, 15, 2, 1, 4, 3]

@@ -1,0 +1,47 @@
+"""Read text and TOML as people save them."""
+
+import difflib
+import tomllib
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import Any
+
+from dancebeat.errors import DancebeatError, reading
+
+MAX_TEXT_BYTES = 16 << 20
+
+
+def read_text(path: Path) -> str:
+    from charset_normalizer import from_bytes
+
+    with path.open("rb") as file:
+        data = file.read(MAX_TEXT_BYTES + 1)
+    if len(data) > MAX_TEXT_BYTES:
+        raise DancebeatError(f"{path} is larger than {MAX_TEXT_BYTES >> 20} MB, the limit for a text file.")
+    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if text is None:
+        raise DancebeatError(f"{path} is not text. Save it as UTF-8.")
+    return str(text)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """Keys come back in lower case, with _ for -."""
+
+    def tidy(value: Any) -> Any:
+        if not isinstance(value, dict):
+            return [tidy(item) for item in value] if isinstance(value, list) else value
+        table = {key.lower().replace("-", "_"): tidy(item) for key, item in value.items()}
+        if len(table) < len(value):
+            raise ValueError("a key is there twice, spelled in two ways")
+        return table
+
+    with reading(path, "TOML"):
+        return tidy(tomllib.loads(read_text(path)))
+
+
+def refuse_unknown(keys: Iterable[str], known: Collection[str], where: str) -> None:
+    for key in keys:
+        if key not in known:
+            close = difflib.get_close_matches(key, known, 1)
+            advice = f"Did you mean {close[0]!r}?" if close else f"It takes {', '.join(known)}."
+            raise DancebeatError(f"Unknown key {key!r} in {where}. {advice}")

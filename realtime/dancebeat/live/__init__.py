@@ -1,0 +1,1 @@
+"""The running show, and its controls."""

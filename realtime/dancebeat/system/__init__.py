@@ -1,0 +1,1 @@
+"""Processes, threads, ONNX sessions and other plumbing."""

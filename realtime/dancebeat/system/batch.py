@@ -1,0 +1,56 @@
+"""Work through many inputs at once. One bad file does not stop the rest."""
+
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from multiprocessing import active_children, get_context
+from pathlib import Path
+from typing import TypeVar
+
+from tqdm import tqdm
+
+from dancebeat.errors import DancebeatError
+
+T = TypeVar("T")
+MAX_WORKERS = 4  # each one holds its own models and decoder
+
+
+def each(
+    work: Callable[[Path], T], inputs: list[Path], set_up: Callable[[], None]
+) -> Iterator[tuple[Path, T | DancebeatError]]:
+    """Each input's result, or its error, in order."""
+    if len(inputs) <= 1:
+        yield from ((path, _attempt(work, path)) for path in inputs)
+        return
+    workers = min(os.cpu_count() or 1, MAX_WORKERS, len(inputs))
+    pool = ProcessPoolExecutor(workers, get_context("spawn"), set_up)
+    try:
+        futures = [pool.submit(_attempt, work, path) for path in inputs]
+        for path, future in zip(inputs, tqdm(futures, unit="file", disable=None, leave=False)):
+            try:
+                yield path, future.result()
+            except BrokenProcessPool:  # a decoder crashed on one of the files; find out which
+                with ProcessPoolExecutor(1, get_context("spawn"), set_up) as alone:
+                    again = alone.submit(_attempt, work, path)
+                    yield (
+                        path,
+                        DancebeatError(f"{path} crashed its worker.")
+                        if again.exception()
+                        else again.result(),
+                    )
+    except BaseException:
+        for child in active_children():
+            child.terminate()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _attempt(work: Callable[[Path], T], path: Path) -> T | DancebeatError:
+    try:
+        return work(path)
+    except DancebeatError as error:
+        return error
+    except SystemExit:  # a worker was told to stop; the pool would hand it the next file
+        os._exit(130)  # the stack has unwound, so no half-written file is left

@@ -1,0 +1,104 @@
+"""Frames in, observations out: chooses the back ends and shares the frames among them."""
+
+import logging
+import math
+from collections.abc import Iterable, Iterator
+
+import cv2
+import numpy as np
+
+from dancebeat.core.actions import Action
+from dancebeat.core.frames import Frame, Observation
+from dancebeat.options import Options
+from dancebeat.system.threads import prefetch
+from dancebeat.vision.motion import MotionVision
+from dancebeat.vision.movenet import MoveNet, download_movenet, stored_movenet
+from dancebeat.vision.openpose import OpenPose
+
+FRAME_GAP_S = 1 / 42  # closer frames add nothing to a 30 Hz grid
+FUSED_POSE_GAP_S = 1 / 11  # beside motion, pose is worth its cost on only some frames
+HOW_TO_ADD_POSE = (
+    "Tracking motion alone. To add pose, run `dancebeat doctor --get-pose` once, or give --pose-model."
+)
+log = logging.getLogger(__name__)
+
+
+def _open_pose(options: Options) -> MoveNet | OpenPose | None:
+    if options.vision == "motion":
+        return None
+    if lacks_pose(options):
+        log.info(HOW_TO_ADD_POSE)
+        return None
+    if options.vision == "openpose" or (options.vision == "auto" and options.openpose_models):
+        return OpenPose(options.openpose_models, options.openpose_pose)
+    return MoveNet(options.pose_model or stored_movenet() or download_movenet(), options.device)
+
+
+def lacks_pose(options: Options) -> bool:
+    return options.vision == "auto" and not (
+        options.openpose_models or options.pose_model or stored_movenet()
+    )
+
+
+class Observer:
+    def __init__(self, options: Options, every_frame: bool = False) -> None:
+        cv2.setNumThreads(0)  # the pictures are small, and OpenCV's pool spins between frames
+        self.region, self.frame_gap = options.region, 0 if every_frame else FRAME_GAP_S
+        self.pose = _open_pose(options)
+        self.motion = MotionVision() if options.vision in ("auto", "motion") else None
+        self.name = " and ".join(part.name for part in (self.pose, self.motion) if part)
+        self.frame_time = self.pose_time = -math.inf
+        self.chosen: tuple[float, ...] = ()
+
+    def see(self, frame: Frame) -> Observation:
+        return self._add_pose(*self._start(frame))
+
+    def watch(self, frames: Iterable[Frame]) -> Iterator[Observation]:
+        """As `see`, with decoding and motion running ahead of pose."""
+        started = prefetch(self._start(frame) for frame in prefetch(frames, depth=3))
+        return prefetch((self._add_pose(*pair) for pair in started), depth=32)
+
+    def act(self, action: Action) -> None:
+        if action.name == "region":
+            self.region = action.values  # type: ignore[assignment]
+            self.motion = self.motion and MotionVision()
+        elif action.name == "dancer":
+            self.chosen = action.values
+
+    def close(self) -> None:
+        if self.pose:
+            self.pose.close()
+
+    def _crop(self, image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The region, and its corner in pixels."""
+        size = np.array(image.shape[1::-1])
+        corner = np.minimum(size * self.region[:2], size - 1).astype(int)
+        right, bottom = corner + np.ceil(size * self.region[2:]).astype(int)
+        return image[corner[1] : bottom, corner[0] : right], corner
+
+    def _start(self, frame: Frame) -> tuple[Observation, np.ndarray | None]:
+        """Motion, and the picture if pose is due."""
+        time = frame.time
+        if 0 <= time - self.frame_time < self.frame_gap:
+            return Observation(time), None
+        self.frame_time = time
+        seen = Observation(time)
+        if self.motion:
+            motion = self.motion.see(time, self._crop(frame.grey_or_image)[0])
+            box = self.motion.box * (self.region[2:] * 2) + self.region[:2] * 2
+            seen = Observation(time, motion=motion, box=box)
+        if not self.pose or (self.motion and 0 <= time - self.pose_time < FUSED_POSE_GAP_S):
+            return seen, None
+        self.pose_time = time
+        return seen, frame.image
+
+    def _add_pose(self, observation: Observation, image: np.ndarray | None) -> Observation:
+        if image is None or not self.pose:
+            return observation
+        part, corner = self._crop(image)
+        if self.chosen:
+            self.pose.choose(*(np.multiply(self.chosen, image.shape[1::-1]) - corner))
+            self.chosen = ()
+        keypoints = self.pose.see(part).copy()
+        keypoints[keypoints[:, 2] > 0, :2] += corner
+        return observation._replace(keypoints=keypoints)

@@ -1,0 +1,54 @@
+"""Scores on seeded, sloppy dancers. Worse weights or a worse decoder fall below the floors.
+
+The figures share no code with training. When a change raises a score, raise its floor to two points below.
+"""
+
+from functools import cache
+
+import numpy as np
+import pytest
+from scipy.ndimage import gaussian_filter1d
+
+from dancebeat import Options
+from dancebeat.api import track_events
+from dancebeat.core.frames import Frame, Observation
+from dancebeat.tracking.scoring import average, score
+from dancebeat.vision.observer import Observer
+from synthetic import MOVES, drawn, simple_move
+
+FLOORS = {("pose", True): 86.7, ("pose", False): 95, ("motion", True): 64.7, ("motion", False): 76.3}
+TIMES = np.arange(0, 24, 1 / 30)
+
+
+def sloppy_dancer(seed):
+    """Two moves, uneven timing, a change of song halfway, and limbs that also stray on their own."""
+    rng = np.random.default_rng(seed)
+
+    def stray(steps, *shape):
+        noise = gaussian_filter1d(rng.normal(size=(len(TIMES), *shape)), steps, axis=0)
+        return noise / noise.std()
+
+    bpm = rng.uniform(85, 115) * np.where(rng.uniform(11, 13) > TIMES, 1, 1.25)
+    beats = rng.random() + np.cumsum(bpm[:: rng.choice([-1, 1])]) / 1800
+    first, second = (
+        simple_move(beats + 0.04 * stray(15), move) for move in rng.choice(MOVES, 2, replace=False)
+    )
+    keypoints = (first + second) / 2
+    keypoints[..., :2] += 2 * stray(4, 17, 2) + 4 * stray(10, 1, 2)
+    return keypoints, np.interp(np.arange(1, int(beats[-1]) + 1), beats, TIMES)
+
+
+@cache
+def seen(kind, seed):
+    keypoints, beats = sloppy_dancer(seed)
+    if kind == "pose":
+        return list(map(Observation, TIMES, keypoints)), beats
+    observer = Observer(Options(vision="motion"))
+    return [observer.see(Frame(time, picture)) for time, picture in zip(TIMES, drawn(keypoints))], beats
+
+
+@pytest.mark.parametrize(("kind", "causal"), FLOORS)
+def test_default_tracking_is_as_good_as_ever(kind, causal):
+    options, dancers = Options(latency=100 * causal), [seen(kind, seed) for seed in range(8)]
+    scores = average(score(beats, track_events(events, options, causal).times) for events, beats in dancers)
+    assert scores["F"] >= FLOORS[kind, causal], scores
