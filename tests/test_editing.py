@@ -157,7 +157,7 @@ def test_half_a_beat_is_unsure_unless_the_beats_are_given():
 def test_less_confidence_only_ever_makes_a_verdict_unsure(bpm, late, confidence, share, tempo):
     times = np.arange(24) * 60 / bpm
     sure, doubtful = (
-        compare([Beat(time, 0, bpm, level) for time in times], times * tempo + late)
+        compare([Beat(time, 0, bpm, level) for time in times], times * tempo + late, level)
         for level in (confidence, confidence * share)
     )
     assert doubtful.verdict in (sure.verdict, "unsure")

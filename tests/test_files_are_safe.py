@@ -101,7 +101,7 @@ def test_retime_reports_a_fault_in_its_target(clip, dance_video):
     assert "its music gives the beats" in run(*words, still).stderr
 
 
-@pytest.mark.parametrize("bpm", [(30, 55), (35, 100), (150, 300)])
+@pytest.mark.parametrize("bpm", [(30, 38), (35, 100), (150, 300)])
 def test_a_range_that_cannot_be_tracked_is_refused(bpm):
     text = "{}-{}".format(*bpm)
     assert "trackable" in refusal("track", write_nobody(seconds=1), "--bpm", text, "-o", "out")

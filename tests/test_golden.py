@@ -11,10 +11,9 @@ from scipy.ndimage import gaussian_filter1d
 
 from dancebeat import Options
 from dancebeat.api import track_events
-from dancebeat.core.frames import Frame, Observation
+from dancebeat.core.frames import Observation
 from dancebeat.tracking.scoring import average, score
-from dancebeat.vision.observer import Observer
-from synthetic import MOVES, drawn, simple_move
+from synthetic import MOVES, drawn, simple_move, watch
 
 FLOORS = {("pose", True): 86.7, ("pose", False): 95, ("motion", True): 64.7, ("motion", False): 76.3}
 TIMES = np.arange(0, 24, 1 / 30)
@@ -43,8 +42,7 @@ def seen(kind, seed):
     keypoints, beats = sloppy_dancer(seed)
     if kind == "pose":
         return list(map(Observation, TIMES, keypoints)), beats
-    observer = Observer(Options(vision="motion"))
-    return [observer.see(Frame(time, picture)) for time, picture in zip(TIMES, drawn(keypoints))], beats
+    return watch(drawn(keypoints)), beats
 
 
 @pytest.mark.parametrize(("kind", "causal"), FLOORS)

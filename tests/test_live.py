@@ -81,6 +81,8 @@ def test_the_demo_sends_every_default_message_and_unlocks_at_the_end(listener):
         show.more_beats(2)
     until(lambda: listener.values("/dancebeat/locked")[-2:] == [[1], [0]])
     assert all(listener.values(f"/dancebeat/{name}") for name in ("bpm", "phase", "confidence", "bar"))
+    until(lambda: listener.values("/dancebeat/state")[-1] == ["idle"])
+    assert ["locked"] in listener.values("/dancebeat/state") and show.beats[0]["state"] == "locked"
 
 
 @pytest.mark.parametrize("fault", ["unplugged", "stalled"])
@@ -188,7 +190,7 @@ def test_the_terminal_shows_the_state_and_takes_keys(listener):
     with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs) as process:
         screen = bytearray()
         for wanted, keys in [
-            (b"searching", b":bpm 90\r"),
+            (b"idle", b":bpm 90\r"),
             (b" 90.0 BPM", b"*"),
             (b"180.0 BPM", b"m"),
             (b"muted", b"q"),

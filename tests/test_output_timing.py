@@ -16,8 +16,8 @@ from simulation import Simulation
 from standins.ableton import AbletonOsc
 from synthetic import free_port
 
-LOCKED = Timeline(0, -0.5, 120, 0.9, locked=True)  # beat 0 falls at 0.25 s
-LOST, MUTED = replace(LOCKED, locked=False), replace(LOCKED, muted=True)
+LOCKED = Timeline(0, -0.5, 120, 0.9, locked=True, state="locked")  # beat 0 falls at 0.25 s
+LOST, MUTED = replace(LOCKED, locked=False, state="searching"), replace(LOCKED, muted=True)
 
 
 @pytest.fixture
@@ -49,6 +49,17 @@ def test_mute_stops_every_policy(simulation, lost):
     simulation.open("osc", "{},lost=" + lost).play(LOCKED, 2).play(MUTED, 6)
     assert simulation.runner.status.startswith("muted") and simulation.times().max() < 2
     assert simulation.play(LOCKED, 7).times()[-2:] == pytest.approx([6.25, 6.75], abs=0.001)
+
+
+@pytest.mark.parametrize(("lost", "unsure"), [("stop", "searching"), ("keep", "coasting")])
+def test_the_state_agrees_with_the_lock(simulation, lost, unsure):
+    simulation.open("osc", "{},lost=" + lost).play(LOCKED, 1).play(LOST, 2)
+    simulation.play(replace(LOCKED, state="manual"), 3).play(MUTED, 4)
+    assert np.ravel(simulation.values("/dancebeat/state")).tolist() == ["locked", unsure, "manual", "idle"]
+    assert (
+        np.ravel(simulation.values("/dancebeat/locked")).tolist()
+        == [1, 0, 1, 0][: 4 if lost == "stop" else 2]
+    )
 
 
 @pytest.mark.parametrize("name", ["resolume", "madmapper"])

@@ -37,11 +37,12 @@ def test_tap_half_and_mute_change_what_is_sent_and_the_set_up_is_saved(page):
     port = free_port()
     with live("--replay", write_nobody(), "--ui", port) as show:
         page.goto(f"http://127.0.0.1:{port}/")
-        expect(page.locator("#state")).to_have_text("searching")
+        expect(page.locator("#state")).to_have_text("idle")
         until(lambda: page.locator("#tap").click() or page.wait_for_timeout(400) or show.lines)
         page.locator("#typed").fill("100")
         page.locator("#typed").press("Enter")
         assert show.reaches(100, within=1e-4)
+        expect(page.locator("#state")).to_have_text("manual")
         page.get_by_text("Half").click()
         assert show.reaches(50, within=1e-4)
         page.locator("#low").fill("30")

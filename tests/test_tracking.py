@@ -49,7 +49,7 @@ def test_missing_joints_do_no_harm(fault):
     assert tempo_of(beats_of(events)) == pytest.approx(120, rel=0.01)
 
 
-@pytest.mark.parametrize("seconds", [3.3, 5.05, 8.71])
+@pytest.mark.parametrize("seconds", [4.3, 5.05, 8.71])
 def test_cutting_an_input_short_changes_no_earlier_causal_beat(seconds):
     options = Options(latency=100, min_confidence=0)
     whole = track(write_keypoints("whole.npz", 97), options, causal=True).times

@@ -6,11 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dancebeat.core.grid import RATE, on_grid
-from dancebeat.tracking import evidence
-from dancebeat.tracking.evidence_stream import NOBODY, fuse
-from dancebeat.tracking.hmm import Hmm, read_pulse
+from dancebeat.tracking.belief import Belief, find_peak
+from dancebeat.tracking.evidence import FINE_TEMPI, Evidence
 from dancebeat.tracking.spectrum import Spectrum
-from dancebeat.tracking.tuning import HmmTuning, Tuning
+from dancebeat.tracking.tuning import Tuning
 
 
 @given(st.lists(st.floats(0.004, 0.3), min_size=1, max_size=40))
@@ -27,48 +26,51 @@ def test_the_grid_joins_neither_a_long_gap_nor_an_unseen_joint():
     assert np.flatnonzero(steps[:, 0, 2]).tolist() == [0, 6, 36]
 
 
-@pytest.mark.parametrize("bpm", [66, 97, 128, 171])
+@pytest.mark.parametrize("bpm", [47, 97, 128, 205])
 def test_the_spectrum_finds_a_pulse_in_noise(bpm):
-    rng, spectrum = np.random.default_rng(bpm), Spectrum(20, Tuning())
-    shifts = rng.random(20)
-    for step in range(12 * RATE):
-        logits = spectrum.step(
-            np.float32(np.cos(2 * np.pi * (step / RATE * bpm / 60 + shifts)) + rng.normal(0, 2, 20))
-        )
-    assert evidence.TEMPI[logits.argmax()] == pytest.approx(bpm, rel=0.02)
+    rng, spectrum = np.random.default_rng(bpm), Spectrum()
+    cycles = np.arange(20 * RATE)[:, None] / RATE * bpm / 60 + rng.random(20)
+    answers = [
+        spectrum.push(signals) for signals in np.cos(2 * np.pi * cycles) + rng.normal(0, 2, cycles.shape)
+    ]
+    logits = sum(answer for answer in answers if answer is not None)
+    assert FINE_TEMPI[logits.argmax()] == pytest.approx(bpm, rel=0.02)
 
 
-def test_every_stream_counts_in_fusion_unless_it_sees_nobody():
-    opinions = list(np.random.default_rng(0).normal(size=(3, evidence.SIZE)))
-    fused = fuse([*opinions, NOBODY], 0.5)
-    assert fused[evidence.PHASE] == pytest.approx(0.5 * sum(opinions)[evidence.PHASE])
-    assert fused[evidence.DANCING] == pytest.approx(sum(opinions)[evidence.DANCING] / 3)
-    assert fuse([NOBODY, opinions[0]], 0.5) is opinions[0]
+def peak_at(bpm):
+    return np.exp(-0.5 * (np.log(FINE_TEMPI / bpm) / 0.03) ** 2)
 
 
-def phase_evidence(beats):
-    logits = np.zeros(evidence.SIZE, np.float32)
-    logits[evidence.PHASE] = 4 * np.cos(2 * np.pi * (beats - np.arange(evidence.PHASES) / evidence.PHASES))
-    return logits
+def believing(evidence_at, seconds, direction=1, late_steps=0):
+    belief = Belief(Tuning(), (60, 180), direction)
+    for step in range(seconds * RATE + 1)[::direction]:
+        belief.advance()
+        for evidence in evidence_at(step - late_steps):
+            belief.absorb(evidence, late_steps)
+        belief.weigh_tempo()
+    return belief
 
 
+@pytest.mark.parametrize(("direction", "late_steps"), [(1, 0), (1, 7), (-1, 0)])
 @pytest.mark.parametrize("bpm", [63, 112.5, 117, 176])
-def test_the_hmm_finds_tempo_from_phase_alone_and_predicts_through_silence(bpm):
-    hmm = Hmm(HmmTuning())
-    belief = hmm.uniform()
-    for step in range(11 * RATE + 1):
-        logits = phase_evidence(step / RATE * bpm / 60) * (step < 10 * RATE)
-        belief = hmm.observe(hmm.predict(belief), logits)
-    assert belief.sum() == pytest.approx(1, abs=1e-4)
-    assert read_pulse(belief).bpm == pytest.approx(bpm, rel=0.01)
-    assert np.cos(2 * np.pi * (read_pulse(belief).phase - 11 * bpm / 60)) > 0.97
+def test_the_hmm_finds_tempo_and_phase_either_way_and_from_late_evidence(bpm, direction, late_steps):
+    def evidence_at(step):
+        return [Evidence("pose", step, np.exp(2j * np.pi * step / RATE * bpm / 60), tempo=0.1 * peak_at(bpm))]
+
+    belief = believing(evidence_at, 10, direction, late_steps)
+    peak = find_peak(belief.tempi, None, 1)
+    assert peak.bpm == pytest.approx(bpm, rel=0.01) and 0.8 < peak.mass <= 1
+    assert np.cos(np.angle(belief.phasors[peak.place]) - 2 * np.pi * (direction > 0) * 10 * bpm / 60) > 0.97
 
 
-def test_the_hmm_runs_backward_as_the_transpose_of_forward():
-    hmm, (first, second) = (
-        Hmm(HmmTuning(drift=0, jump=0)),
-        np.random.default_rng(0).random((2, *Hmm(HmmTuning()).uniform().shape)),
-    )
-    assert (hmm.predict(first) * second).sum() == pytest.approx(
-        (first * hmm.predict(second, backward=True)).sum()
-    )
+def test_the_hmm_keeps_to_its_range_and_gives_up_without_evidence():
+    outside = believing(lambda step: [Evidence("pose", step, tempo=0.1 * peak_at(45) - 0.03)], 20)
+    assert not outside.tempi[FINE_TEMPI < 59].any() and find_peak(outside.tempi, None, 1).mass < 0.2
+
+
+def test_any_number_of_streams_count():
+    def three_against_one(step):
+        return [Evidence(name, step, tempo=0.1 * peak_at(bpm) * say) for name, bpm, say in opinions]
+
+    opinions = [("a", 90, 2.5), ("b", 140, 1), ("c", 140, 1), ("d", 140, 1)]
+    assert find_peak(believing(three_against_one, 6).tempi, None, 1).bpm == pytest.approx(140, rel=0.01)

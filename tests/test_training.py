@@ -14,10 +14,11 @@ from dancebeat.drawing.synthetic_dancer import Style, animate
 from dancebeat.editing.music import music_beats
 from dancebeat.tracking.activation import decode_activation
 from dancebeat.tracking.features import features_of
-from dancebeat.tracking.model import WEIGHTS, Model
+from dancebeat.tracking.model import WEIGHTS, Model, shipped_path
 from dancebeat.tracking.networks import StreamingNetwork
 from dancebeat_models import training
 from dancebeat_models.data.aist import read_sequences
+from dancebeat_models.data.sets import read_data_set
 from dancebeat_models.export import export, load_network
 from dancebeat_models.losses import periodicity_loss
 from dancebeat_models.network import Network, Shape
@@ -41,8 +42,8 @@ def download():
 @pytest.mark.parametrize(("kind", "shape"), [("pose", (17, 3)), ("motion", (88,))])
 def test_the_onnx_step_equals_the_pytorch_network(kind, shape):
     features = features_of(kind, np.random.default_rng(0).random((300, *shape), np.float32))
-    stream = StreamingNetwork(Model(WEIGHTS / f"{kind}.onnx"))
-    whole = load_network(WEIGHTS / f"{kind}.onnx")(torch.from_numpy(features)[None])[0].detach().numpy()
+    stream = StreamingNetwork(Model(shipped_path("free", kind)))
+    whole = load_network(shipped_path("free", kind))(torch.from_numpy(features)[None])[0].detach().numpy()
     assert np.array([stream.push(step)[0] for step in features]) == pytest.approx(whole, abs=2e-3)
 
 
@@ -54,7 +55,7 @@ def test_a_two_way_phase_network_tracks_offline_and_is_refused_live():
         Options(model=(Path("two-way.onnx"),), min_confidence=0),
         write_keypoints("take.npz", seconds=45),
     )
-    assert len(track(take, options).timelines) == 45 * 30
+    assert len(track(take, options).timelines) == 45 * 30 + 1
     with pytest.raises(DancebeatError, match="whole clips"):
         track(take, options, causal=True)
 
@@ -117,6 +118,21 @@ def test_the_motion_recipe_trains_and_loads(download, dance_video):
     run("train", download, "--recipe", "motion", "--steps", 2, "--scenes", 3, "-o", "run")
     run("track", dance_video, "--model", "run", "--min-confidence", 0, "-o", "out")
     assert len(np.loadtxt("out/dance.beats")) > 8
+
+
+def test_a_free_recipe_learns_nothing_from_aist(download):
+    Path("cmu").mkdir()
+    beats = np.arange(900) / 40
+    for name, style in (("dance_a", Style(bounce=0.1)), ("idle_a", Style())):
+        joints = animate(style, lambda: beats, np.random.default_rng(0))
+        np.savez(f"cmu/{name}.npz", fps=60, joints=np.int16(1000 * joints))
+    assert read_data_set(Path("cmu"))[0].bpm == pytest.approx(90, rel=0.02)
+    for folder, data in (("both", [download, "cmu"]), ("alone", ["cmu"])):
+        run("train", *data, "--recipe", "free-pose", "--steps", 2, "-o", folder)
+    for name in ("pose.onnx", "pose-two-way.onnx"):
+        assert Path("both", name).read_bytes() == Path("alone", name).read_bytes()
+        assert Model(Path("both", name)).licence == "MIT"
+    assert "CMU folder" in refusal("train", download, "--recipe", "free-pose")
 
 
 def test_the_papers_recipe_learns_and_loads(download):

@@ -58,12 +58,10 @@ def test_light_and_camera_at_120_bpm_do_not_pass_for_dancing(studio, trouble):
     assert not any(timeline.locked for timeline in still)
 
 
-SHAKE = pytest.param(shake, marks=pytest.mark.xfail(strict=True, reason="a strong shake costs the lock"))
-
-
-@pytest.mark.parametrize("trouble", [*LIGHTS, SHAKE])
+@pytest.mark.parametrize("trouble", [*LIGHTS, shake])
 def test_a_dancer_is_followed_through_light_and_shake(studio, trouble):
-    dancing = timelines_of(trouble(picture, index) for index, picture in enumerate(studio))[-1]
+    pictures = (trouble(picture, index) for index, picture in enumerate(studio))
+    dancing = timelines_of(pictures)[-1]
     assert dancing.locked
     assert dancing.bpm == pytest.approx(80, abs=2)
 
@@ -112,7 +110,7 @@ def test_movenet_finds_a_distant_dancer(studio, movenet):
 
 def test_wrong_models_and_devices_are_named(dance_video, movenet):
     common = ("track", dance_video, "-o", "out")
-    assert "not a MoveNet" in refusal(*common, "--pose-model", WEIGHTS / "pose.onnx")
+    assert "not a MoveNet" in refusal(*common, "--pose-model", WEIGHTS / "free/pose.onnx")
     assert "--pose-model" in refusal(*common, "--model", movenet)
     assert "onnxruntime-gpu" in refusal(*common, "--pose-model", movenet, "--device", "cuda")
 

@@ -1,43 +1,39 @@
-"""Weigh each idea in the pose recipe by a short run without it. Four training dancers are held out."""
+"""Weigh each idea in the pose recipe by a run with one change. Four training dancers are held out."""
 
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks import LIVE, benchmark_clips, measure, parser_for, print_table, projected_clips, video_clips
-from dancebeat_models.data.aist import read_sequences
-from dancebeat_models.data.performances import Mix
-from dancebeat_models.network import Shape
-from dancebeat_models.recipes import Recipe
+from benchmarks import LIVE, benchmark_clips, measure, parser_for, print_table, projected_clips
+from dancebeat_models.data.sets import read_data_set
+from dancebeat_models.recipes import RECIPES
 from dancebeat_models.training import train
 
-HELD_OUT = ("d09", "d12", "d21", "d30")
-SHORT = Recipe(steps=600)
+BASE = replace(RECIPES["pose"], held_out=("d09", "d12", "d21", "d30"), twin=False, teaching=0)
 RUNS = {
-    "all": SHORT,
-    "no-tempogram": replace(SHORT, shape=Shape(periodicity_after=0)),
-    "no-recombining": replace(SHORT, mix=Mix(recombined=0)),
-    "no-amateurs": replace(SHORT, mix=Mix(amateurs=0)),
-    "no-faults": replace(SHORT, faults=0),
-    "adam": replace(SHORT, optimizer="adam"),
-    "periodicity-loss": replace(SHORT, alpha=0.005),
-    "procedural": replace(SHORT, mix=Mix(amateurs=1)),
+    "all": BASE,
+    "no-amateurs": replace(BASE, mix=replace(BASE.mix, amateurs=0)),
+    "no-faults": replace(BASE, faults=0),
+    "teacher": replace(BASE, twin=True, teaching=1),
+    "no-tempogram": replace(BASE, shape=replace(BASE.shape, periodicity_after=0)),
+    "no-recombining": replace(BASE, mix=replace(BASE.mix, recombined=0)),
+    "adam": replace(BASE, optimizer="adam"),
+    "periodicity-loss": replace(BASE, alpha=0.005),
 }
 
 
 def main() -> None:
-    shared = parser_for(__doc__).parse_args().shared
-    sequences = read_sequences(shared / "data/aistpp")
-    clips = benchmark_clips(shared, "val")[::2] + projected_clips(
-        [s for s in sequences if s.dancer in HELD_OUT][::2]
-    )
-    videos, rows = [clip.keeping("keypoints") for clip in video_clips(shared, "[cs]*")], {}
-    for name, recipe in RUNS.items():
-        model = train(
-            recipe, [s for s in sequences if s.dancer not in HELD_OUT], Path("runs/ablations", name)
-        )
-        options = replace(LIVE, model=(model,))
-        rows[name] = measure(clips, options) | {f"video {k}": v for k, v in measure(videos, options).items()}
-    print_table(rows, ("F", "CMLt", "video tempo", "video F_nudged"))
+    parser = parser_for(__doc__)
+    parser.add_argument("--steps", type=int, default=BASE.steps)
+    parser.add_argument("--runs", nargs="+", choices=RUNS, default=list(RUNS))
+    args = parser.parse_args()
+    sequences = [s for name in ("cmu", "aistpp") for s in read_data_set(args.shared / "data" / name)]
+    held_out = projected_clips([s for s in sequences if s.dancer in BASE.held_out])
+    clips, rows = benchmark_clips(args.shared, "val") + held_out, {}
+    for name in args.runs:
+        folder = Path(f"runs/ablations/{name}-{args.steps}")
+        model = train(replace(RUNS[name], steps=args.steps), sequences, folder)
+        rows[name] = measure(clips, replace(LIVE, model=(model,)))
+    print_table(rows, ("F", "CMLt"))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
-"""The accuracy benchmarks: live and offline, on keypoints and on real video."""
+"""The studio benchmarks: live and offline, on the keypoints of unseen dancers."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -14,7 +13,6 @@ from benchmarks import (
     measure,
     parser_for,
     print_table,
-    video_clips,
 )
 from dancebeat.tracking.scoring import PAPER_MEASURES
 
@@ -30,7 +28,6 @@ def with_joints_dropped(clip: Clip, rng: np.random.Generator) -> Clip:
 def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("--split", choices=["val", "test"], default="val")
-    parser.add_argument("--model", type=Path, action="append", default=[])
     args = parser.parse_args()
     live, offline = (replace(options, model=tuple(args.model)) for options in (LIVE, OFFLINE))
     clips, rng = benchmark_clips(args.shared, args.split), np.random.default_rng(0)
@@ -43,15 +40,8 @@ def main() -> None:
         "Offline, free choreography alone": measure(free, offline, causal=False),
     }
     print_table(rows, (*PAPER_MEASURES, "tempo"))
-    videos = [clip for clip in video_clips(args.shared) if len(clip.beats)]
-    rows = {
-        "Motion": measure([clip.keeping("motion") for clip in videos], live),
-        "Pose": measure(video_clips(args.shared, "[cs]*", vision="movenet"), live),
-        "Pose and motion": measure(videos, live),
-        "Pose and motion, offline": measure(videos, offline, causal=False),
-        "Pose and motion, default confidence": measure(videos, replace(DEFAULT, model=live.model)),
-    }
-    print_table(rows, ("tempo", "F_nudged", "F", "coverage"))
+    default = replace(DEFAULT, model=live.model)
+    print_table({"Live, defaults": measure(clips, default)}, ("coverage", "precision"))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,10 @@
 """The clips that the tools measure on, and how they score them."""
 
 import argparse
+import subprocess
+import sys
 import warnings
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,6 +14,7 @@ from mir_eval.beat import f_measure
 from dancebeat.api import observe, track_events
 from dancebeat.core.frames import Observation
 from dancebeat.formats.beat_files import read_beats
+from dancebeat.formats.recording import Recorder
 from dancebeat.options import Options
 from dancebeat.tracking.scoring import Scores, average, score, within
 from dancebeat_models.data.aist import FIRST_BEAT_S
@@ -39,6 +43,7 @@ class Clip:
 def parser_for(description: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("shared", type=Path, help="the folder that holds data/ and models/")
+    parser.add_argument("--model", type=Path, action="append", default=[], help="as in dancebeat")
     return parser
 
 
@@ -47,16 +52,33 @@ def benchmark_clips(shared: Path, split: str) -> list[Clip]:
     return [Clip(p.stem, list(observe(p, LIVE)), read_beats(p.with_suffix(".beats"))) for p in paths]
 
 
-def video_clips(shared: Path, pattern: str = "*", vision: str = "auto") -> list[Clip]:
-    options = Options(vision, pose_model=shared / "models/movenet-lightning.onnx")
-    return [
-        Clip(
-            p.stem,
-            list(observe(p, options)),
-            read_beats(b) if (b := p.with_suffix(".beats")).exists() else np.zeros(0),
+def watched(shared: Path, paths: list[Path]) -> list[Clip]:
+    """With pose and motion. What was seen is kept in runs/watched; delete that after changing `vision`."""
+    options, clips = Options(pose_model=shared / "models/movenet-lightning.onnx"), []
+    for path in paths:
+        if not (kept := Path("runs/watched", f"{path.stem}.rec")).exists():
+            seen = list(observe(path, options))
+            with closing(Recorder(kept, options)) as recorder:
+                for observation in seen:
+                    recorder.add(observation)
+        beats = read_beats(file) if (file := path.with_suffix(".beats")).exists() else np.zeros(0)
+        clips.append(Clip(path.stem, list(observe(kept, options)), beats))
+    return clips
+
+
+def video_clips(shared: Path) -> list[Clip]:
+    """The real dances."""
+    return watched(shared, [path.with_suffix(".mp4") for path in sorted(shared.glob("data/videos/*.beats"))])
+
+
+def sets(shared: Path) -> tuple[list[Clip], Clip]:
+    """Show-length splices of the real dances, and one of all the clips in which nobody dances."""
+    if not (idle := Path("runs/sets/idle.mp4")).exists():
+        subprocess.run(
+            [sys.executable, shared / "make_sets.py", shared / "data/videos", idle.parent], check=True
         )
-        for p in sorted((shared / "data/videos").glob(f"{pattern}.mp4"))
-    ]
+    *dances, nobody = watched(shared, [*sorted(idle.parent.glob("set*.mp4")), idle])
+    return dances, nobody
 
 
 def filmed(name: str, joints: np.ndarray, fps: float, beats: np.ndarray, rng: np.random.Generator) -> Clip:

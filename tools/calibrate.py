@@ -1,49 +1,100 @@
-"""Fit the confidence weights on the val dancers. Paste the result into tracking/tuning.py."""
+"""Fit the confidence for each set of streams, live and offline, and store it in the models' metadata.
+
+A moment is right if somebody dances at the believed tempo, up to an octave. Studio keypoints have
+a dependable phase, so there the beat must also lie within the scoring window.
+"""
+
+import cmath
+import json
+import math
+from collections.abc import Iterator
 
 import numpy as np
+import onnx
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from accuracy import with_joints_dropped
-from benchmarks import LIVE, Clip, benchmark_clips, parser_for
-from dancebeat.tracking.causal import CausalTracker
-from dancebeat.tracking.model import load_models
+from benchmarks import Clip, benchmark_clips, parser_for, sets, video_clips
+from dancebeat.core.grid import RATE
+from dancebeat.core.timeline import wrap
+from dancebeat.formats.safe_writing import atomic
+from dancebeat.options import Options
+from dancebeat.tracking.decoder import Decoder
+from dancebeat.tracking.evidence import UPDATE_STEPS
+from dancebeat.tracking.evidence_stream import leading_kind
+from dancebeat.tracking.model import Model, load_models
+from dancebeat.tracking.offline import Steps, decode_both_ways, stretches
 from dancebeat.tracking.scoring import WINDOW_S
+from real_video import is_same_tempo
+
+STREAM_SETS = ("motion", "pose", "motion+pose")
 
 
-def moments(clip: Clip, models: dict) -> list[tuple[float, ...]]:
-    """At each frame: the signs, the chance of dancing, and whether the beat being predicted was right."""
-    tracker, rows = CausalTracker(models, LIVE), []
-    for observation in clip.observations:
-        timeline = tracker.push(observation._replace(time=observation.time + LIVE.latency_s))
-        if (beat := timeline.next_beat(timeline.time)) < clip.beats[-1]:
-            rows.append(
-                (
-                    *tracker.decoder.judge.signs,
-                    tracker.decoder.judge.dancing,
-                    np.abs(clip.beats - beat).min() < WINDOW_S,
-                )
+def decode_forward(steps: Steps, models: dict[str, Model], options: Options) -> Iterator[Decoder]:
+    decoder = Decoder(models, options)
+    for evidence in steps:
+        decoder.step(evidence, options)
+        yield decoder
+
+
+def moments(
+    clip: Clip, origin: float, decoded: Iterator[Decoder], studio: bool
+) -> Iterator[tuple[float, ...]]:
+    """The signs at each update, and whether it was right."""
+    for step, decoder in enumerate(decoded):
+        time = origin + step / RATE
+        if (step + 1) % UPDATE_STEPS:
+            continue
+        if not len(clip.beats):
+            yield *decoder.signs, False
+        elif clip.beats[0] <= time <= clip.beats[-1]:
+            before, now, after = np.interp([time - 1, time, time + 1], clip.beats, np.arange(len(clip.beats)))
+            bpm = 60 * (after - before) / (min(time + 1, clip.beats[-1]) - max(time - 1, clip.beats[0]))
+            late_s = wrap(cmath.phase(decoder.phasor) / math.tau - now) * 60 / bpm
+            yield (
+                *decoder.signs,
+                is_same_tempo(decoder.peak.bpm, bpm) and (not studio or abs(late_s) < WINDOW_S),
             )
-    return rows
+
+
+def fit(rows: list[tuple[float, ...]]) -> list[float]:
+    signs, right = np.array(rows)[:, :-1], np.array(rows)[:, -1]
+
+    def surprise(weights: np.ndarray) -> float:
+        return np.logaddexp(0, (1 - 2 * right) * (signs @ weights)).mean() + 1e-4 * weights[1:] @ weights[1:]
+
+    bounds = [(None, None)] + [(0, None)] * (signs.shape[1] - 1)  # no good sign may count against a lock
+    weights = minimize(surprise, np.zeros(signs.shape[1]), bounds=bounds).x
+    stated = expit(signs @ weights)
+    bands = [(stated * 5).astype(int) == band for band in range(5)]
+    print("  stated/right:", *(f"{stated[b].mean():.2f}/{right[b].mean():.2f}" for b in bands if b.any()))
+    return weights.round(3).tolist()
+
+
+def store(model: Model, streams: str, weights: list[float]) -> None:
+    model.description.setdefault("tuning", {}).setdefault("confidence", {})[streams] = weights
+    graph = onnx.load(model.path)
+    onnx.helper.set_model_props(graph, {"dancebeat": json.dumps(model.description)})
+    with atomic(model.path) as temporary:
+        temporary.write_bytes(graph.SerializeToString())
 
 
 def main() -> None:
-    clips, rng = benchmark_clips(parser_for(__doc__).parse_args().shared, "val"), np.random.default_rng(0)
-    clips += [with_joints_dropped(clip, rng) for clip in clips]
-    models = load_models()
-    table = np.array([row for clip in clips for row in moments(clip, models)])
-    signs, dancing, right = table[:, :-2], table[:, -2], table[:, -1]
-
-    def surprise(weights: np.ndarray) -> float:
-        chance = (dancing * expit(signs @ weights)).clip(1e-4, 1 - 1e-4)
-        return -np.log(np.where(right, chance, 1 - chance)).mean() + 1e-3 * weights[1:] @ weights[1:]
-
-    bounds = [(None, None)] + [(0, None)] * (
-        signs.shape[1] - 1
-    )  # no sign of a good lock may count against it
-    print(
-        "confidence =", tuple(minimize(surprise, np.zeros(signs.shape[1]), bounds=bounds).x.round(2).tolist())
-    )
+    args = parser_for(__doc__).parse_args()
+    (shows, idle), studio = sets(args.shared), benchmark_clips(args.shared, "val")
+    real = [*shows, idle, *video_clips(args.shared)]
+    for offline, decode in ((False, decode_forward), (True, decode_both_ways)):
+        models, rows = load_models(args.model, offline), {streams: [] for streams in STREAM_SETS}
+        for index, clip in enumerate(real + studio):
+            in_studio = index >= len(real)
+            for origin, steps in stretches(clip.observations, models):
+                for streams in ("pose",) if in_studio else STREAM_SETS:
+                    kept = [[found for found in step if found.stream in streams] for step in steps]
+                    rows[streams] += moments(clip, origin, decode(kept, models, Options()), in_studio)
+        for streams in STREAM_SETS:
+            print(f"{streams}, {'offline' if offline else 'live'}:")
+            store(models[leading_kind(streams.split("+"))], streams, weights := fit(rows[streams]))
+            print("  weights:", weights)
 
 
 if __name__ == "__main__":

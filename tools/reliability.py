@@ -1,4 +1,4 @@
-"""Accuracy by genre and situation, lock and re-lock times, false beats, tempo bias and calibration."""
+"""Accuracy by genre and situation, lock and re-lock times, tempo bias and calibration."""
 
 from itertools import product
 from pathlib import Path
@@ -16,13 +16,13 @@ from benchmarks import (
     filmed,
     parser_for,
     print_table,
-    video_clips,
 )
 from dancebeat.api import Tracked, track_events
 from dancebeat.core.frames import Observation
-from dancebeat.tracking.scoring import WINDOW_S, average, right_tempo, score, within
+from dancebeat.tracking.scoring import average, right_tempo, score, within
 from dancebeat_models.data.aist import read_sequences
 from dancebeat_models.data.sequence import Sequence
+from real_video import is_same_tempo
 from synthetic import MOVES, simple_move
 
 AWAY_S = 6
@@ -39,15 +39,14 @@ def by_kind(clips: list[Clip], guesses: list[Tracked]) -> dict[str, dict[str, fl
 
 
 def calibration(clips: list[Clip], guesses: list[Tracked]) -> np.ndarray:
-    """For each fifth of the scale: mean confidence, share of beats that were right, number of beats."""
+    """For each fifth of the scale: mean confidence, share of beats at the right tempo, number of beats."""
     pairs = [
-        (b.confidence, np.abs(c.beats - b.time).min() < WINDOW_S)
-        for c, g in zip(clips, guesses)
-        for b in g.beats
-        if b.time < c.beats[-1] + 0.15
+        (beat.confidence, is_same_tempo(beat.bpm, 60 / np.diff(clip.beats).mean()))
+        for clip, guess in zip(clips, guesses)
+        for beat in guess.beats
     ]
     stated, right = np.array(pairs).T
-    bands = (stated * 5).astype(int)
+    bands = (stated * 5).astype(int).clip(max=4)
     return np.array(
         [(stated[bands == b].mean(), right[bands == b].mean(), (bands == b).sum()) for b in np.unique(bands)]
     )
@@ -108,7 +107,7 @@ def plot(kinds: dict, locks: list[float], delays: list[float], bands: np.ndarray
     timing.legend(loc="lower right")
     honesty.plot([0, 1], [0, 1], ":", color="grey")
     honesty.plot(bands[:, 0], bands[:, 1], "o-")
-    honesty.set(title="Calibration", xlabel="confidence", ylabel="share of beats within 70 ms")
+    honesty.set(title="Calibration", xlabel="confidence", ylabel="share at the right tempo")
     figure.savefig(path, dpi=90)
 
 
@@ -123,23 +122,11 @@ def main() -> None:
     print("\nConfidence, share right, beats:", (bands := calibration(clips, guesses)).round(2).tolist())
 
     sent = [(clip, follow(clip)) for clip in clips]
-    overall = average(score(clip.beats, tracked.times, SKIP_S) for clip, tracked in sent)
     locked = [(clip, tracked) for clip, tracked in sent if tracked.beats]
     locks = [next(t.time for t in tracked.timelines if t.locked) for _, tracked in locked]
     right = np.mean([right_tempo(clip.beats, within(clip.beats, tracked.times)) for clip, tracked in locked])
-    print(f"Defaults: coverage {overall['coverage']}, precision {overall['precision']}")
     print(f"{len(locked)} of {len(clips)} clips lock, in a median of {np.median(locks):.1f} s")
     print(f"  {right:.1%} of them have the right tempo")
-
-    (idle,) = video_clips(args.shared, "idle01")
-    for name, clip in {
-        "pose and motion": idle,
-        "motion": idle.keeping("motion"),
-        "pose": idle.keeping("keypoints"),
-    }.items():
-        print(
-            f"False beats a minute, {name}: {60 * len(follow(clip).beats) / idle.observations[-1].time:.1f}"
-        )
 
     sequences = [
         s for s in read_sequences(args.shared / "data/aistpp") if s.split == args.split and "sFM" in s.name

@@ -19,7 +19,7 @@ from dancebeat.sources.video import video_frames
 from dancebeat.system.onnx_session import open_session
 from dancebeat.tracking.causal import CausalTracker
 from dancebeat.tracking.features import MotionFeatures
-from dancebeat.tracking.model import WEIGHTS, load_models
+from dancebeat.tracking.model import load_models
 from dancebeat.vision.motion import MotionVision
 from dancebeat_models.export import load_network
 from live_timing import BIN, live_figures
@@ -76,7 +76,7 @@ def per_frame(shared: Path, video: Path, folder: Path) -> None:
     cv2.setNumThreads(0)
     observations = max(benchmark_clips(shared, "test"), key=lambda clip: len(clip.observations)).observations
     ours = each_ms(CausalTracker(load_models(), LIVE).push, observations)
-    network = load_network(WEIGHTS / "pose.onnx")
+    network = load_network(load_models()["pose"].path)
     network.periodicity = None  # its whole-clip form does not export; this flatters the peer
     window = torch.zeros(1, 2 * sum(network.shape.dilations) + 1, network.enter.in_features)
     with warnings.catch_warnings(action="ignore"):

@@ -12,7 +12,10 @@ import av
 import cv2
 import numpy as np
 
+from dancebeat.core.frames import Frame, Observation
 from dancebeat.drawing.figure import Outfit, draw_figure
+from dancebeat.options import Options
+from dancebeat.vision.observer import Observer
 
 STANDING = [
     (0, -160),
@@ -33,7 +36,9 @@ OUTFIT = Outfit(
 SOUND_RATE = 44100
 
 
-def simple_move(beats: np.ndarray, move: str = "bounce", seated: bool = False, seed: int = 0) -> np.ndarray:
+def simple_move(
+    beats: np.ndarray, move: str = "bounce", seated: bool = False, seed: int = 0, jitter: float = 0.7
+) -> np.ndarray:
     """Keypoints of a plain sinusoidal move, 640x480. It shares no code with training."""
     points = np.tile(np.array(STANDING, float), (len(beats), 1, 1))
     down = (0.5 + 0.5 * np.cos(2 * np.pi * beats))[:, None]
@@ -47,6 +52,9 @@ def simple_move(beats: np.ndarray, move: str = "bounce", seated: bool = False, s
             * np.maximum(-points[..., 1] - 88 * seated, 0)
             * (1 + seated)
         )
+    elif move == "step":  # on the spot; a foot lands on each beat
+        lifted = np.clip(np.sin(np.pi * beats)[:, None] * [1, -1], 0, 1)
+        points[:, 13:, 1] -= np.tile(lifted, 2) * [9, 9, 13, 13]
     elif move == "nod":
         points[:, :5, 1] += down * [6, 5.5, 5.5, 2.5, 2.5]
     else:
@@ -54,7 +62,7 @@ def simple_move(beats: np.ndarray, move: str = "bounce", seated: bool = False, s
         points[:, 9:11, 0] += (1 - down) * [16, -16]
         points[:, 7:9, 0] += down * [-4, 4]
     keypoints = np.dstack([points * 2.2 + [320, 440], np.full(points.shape[:2], 0.8)])
-    keypoints[..., :2] += np.random.default_rng(seed).normal(0, 0.7, points.shape)
+    keypoints[..., :2] += np.random.default_rng(seed).normal(0, jitter, points.shape)
     keypoints[:, 13 if seated else 17 :] = 0
     return keypoints.astype(np.float32)
 
@@ -73,6 +81,12 @@ def drawn(
         image = room.copy()
         draw_figure(image, (joints - [320, 0, 0]) * scale + [size[0] / 2, 0, 0], metre * scale, OUTFIT)
         yield image
+
+
+def watch(pictures: Iterable[np.ndarray]) -> list[Observation]:
+    """The motion in pictures at 30 fps."""
+    frames = (Frame(index / 30, picture) for index, picture in enumerate(pictures))
+    return list(Observer(Options(vision="motion")).watch(frames))
 
 
 def drums(times: np.ndarray, seconds: float) -> np.ndarray:

@@ -28,17 +28,18 @@ class _Graph(torch.nn.Module):
         return logits.sigmoid() if self.network.shape.output == "activation" else logits
 
 
-def export(network: Network, path: Path) -> None:
+def export(network: Network, path: Path, licence: str, tuning: dict | None = None) -> None:
     """A causal phase network becomes a one-frame step; any other reads a whole clip."""
     shape, size = network.shape, network.enter.in_features
-    description = {"format": FORMAT_VERSION, "features": FEATURE_VERSION, **asdict(shape)}
+    description = {"format": FORMAT_VERSION, "features": FEATURE_VERSION, "licence": licence, **asdict(shape)}
+    description["tuning"] = tuning or {}
     example: tuple[torch.Tensor, ...]
     if shape.causal and shape.output == "phase":
         description["taps"] = network.taps()
         example = torch.zeros(1, size), torch.zeros(len(network.taps()), shape.units)
         inputs, outputs, axes = ["features", "past"], ["evidence", "present"], {}
     else:
-        example = (torch.zeros(1, 8, size),)
+        example = (torch.zeros(1, 200, size),)
         inputs, outputs, axes = (
             ["features"],
             ["evidence" if shape.output == "phase" else "activation"],
@@ -66,10 +67,14 @@ def export(network: Network, path: Path) -> None:
 
 
 def load_network(path: Path) -> Network:
-    description = Model(path).description
-    description = description | {"dilations": tuple(description["dilations"])}
+    model = Model(path)
+    description = model.description | {
+        "dilations": tuple(model.description["dilations"]),
+        "tempo_bins": model.tempo_bins,
+    }
     with reading(path, "a dancebeat model"):
-        network = Network(Shape(**{name: description[name] for name in asdict(Shape())}))
+        sizes: dict = {name: description[name] for name in asdict(Shape())}
+        network = Network(Shape(**sizes))
         stored = {w.name: onnx.numpy_helper.to_array(w) for w in onnx.load(path).graph.initializer}
         network.load_state_dict(
             {name: torch.tensor(stored[f"network.{name}"]) for name in network.state_dict()}

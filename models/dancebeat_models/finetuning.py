@@ -15,12 +15,13 @@ from dancebeat.errors import DancebeatError
 from dancebeat.formats.examples import SUFFIX, Example, observations_in, read_example
 from dancebeat.formats.safe_writing import protect_derived
 from dancebeat.options import Options
-from dancebeat.tracking.model import WEIGHTS
+from dancebeat.tracking.model import load_models
 from dancebeat.tracking.scoring import score
+from dancebeat_models.data.bystanders import bystander
 from dancebeat_models.data.filming import estimate_keypoints
 from dancebeat_models.data.motion_clips import mirror_motion
-from dancebeat_models.data.performances import Clip, ClipMaker, idler
-from dancebeat_models.data.sequence import interpolate
+from dancebeat_models.data.performances import Clip, ClipMaker
+from dancebeat_models.data.signals import interpolate
 from dancebeat_models.export import export, load_network
 from dancebeat_models.recipes import Recipe
 from dancebeat_models.training import fit
@@ -80,10 +81,11 @@ def _unseen_scores(videos: list[Example], kind: str, steps: int | None) -> np.nd
 
 
 def _adapt(videos: list[Example], kind: str, steps: int | None, path: Path) -> None:
-    network = load_network(WEIGHTS / f"{kind}.onnx")
-    recipe = Recipe(network.shape, steps=steps or STEPS, frames=FRAMES, pace=0.1)
-    fit(network, recipe, _clip_maker(videos, kind))
-    export(network, path)
+    shipped = load_models()[kind]
+    network = load_network(shipped.path)
+    recipe = Recipe(network.shape, steps=steps or STEPS, batch=16, frames=FRAMES, pace=0.1)
+    fit([network], recipe, _clip_maker(videos, kind))
+    export(network, path, shipped.licence, shipped.own_tuning)
 
 
 def _clip_maker(examples: list[Example], kind: str) -> ClipMaker:
@@ -112,7 +114,7 @@ def _clip_maker(examples: list[Example], kind: str) -> ClipMaker:
 
 def _idle_samples(rng: np.random.Generator, samples: np.ndarray, kind: str) -> np.ndarray:
     if kind == "pose":
-        return estimate_keypoints(rng, idler(rng, FRAMES), faults=0.5)
+        return estimate_keypoints(rng, bystander(rng, FRAMES, []), faults=0.5)
     scattered = samples[rng.integers(len(samples), size=FRAMES)] * (rng.random((FRAMES, 1)) < 0.6)
     return interpolate(scattered, np.cumsum(rng.exponential(0.1, FRAMES))) * rng.choice([0, 0.1, 0.5])
 

@@ -12,17 +12,22 @@ def _cross_entropy(logits: Tensor, scores: Tensor) -> Tensor:
     return -(scores.nan_to_num(0).softmax(-1) * logits.log_softmax(-1)).sum(-1).mean()
 
 
-def phase_loss(logits: Tensor, beats: Tensor, bpm: Tensor) -> Tensor:
+def phase_loss(logits: Tensor, beats: Tensor, bpm: Tensor, tempi: Tensor) -> Tensor:
     bins = torch.arange(evidence.PHASES, device=beats.device) / evidence.PHASES
     phase = 8 * torch.cos(2 * torch.pi * (beats[..., None] - bins))
-    tempo = -0.5 * (torch.log(bpm[..., None] / bpm.new_tensor(evidence.TEMPI)) / 0.025) ** 2
+    tempo = -0.5 * (torch.log(bpm[..., None] / tempi) / 0.025) ** 2
     late = evidence.HINDSIGHT_STEPS
     return (
         _cross_entropy(logits[..., evidence.PHASE], phase)
         + 0.5 * _cross_entropy(logits[:, late:, evidence.EARLIER_PHASE], phase[:, :-late])
         + 0.3 * _cross_entropy(logits[..., evidence.TEMPO], tempo.clamp(min=-30))
-        + 0.3 * binary_cross_entropy_with_logits(logits[..., evidence.DANCING], beats.isfinite().float())
+        + 0.6 * binary_cross_entropy_with_logits(logits[..., evidence.DANCING], beats.isfinite().float())
     )
+
+
+def pupil_loss(logits: Tensor, teacher: Tensor) -> Tensor:
+    """Against what a network that also sees the future makes of the phase."""
+    return _cross_entropy(logits[..., evidence.PHASE], teacher[..., evidence.PHASE].detach())
 
 
 def activation_loss(logits: Tensor, beats: Tensor) -> Tensor:

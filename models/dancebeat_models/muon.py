@@ -15,11 +15,15 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
         for group in self.param_groups:
-            for weight in group["params"]:
-                momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
-                update = weight.grad.lerp(momentum.lerp_(weight.grad, 0.07), 0.93)
-                update /= update.norm() + 1e-9
+            weights = group["params"]
+            for shape in {weight.shape for weight in weights}:
+                alike = [weight for weight in weights if weight.shape == shape]
+                gradient = torch.stack([weight.grad for weight in alike])
+                momentum = self.state[alike[0]].setdefault("momentum", torch.zeros_like(gradient))
+                update = gradient.lerp(momentum.lerp_(gradient, 0.07), 0.93)
+                update /= update.norm(dim=(1, 2), keepdim=True) + 1e-9
                 for _ in range(5):  # Newton-Schulz
-                    gram = update @ update.T
+                    gram = update @ update.mT
                     update = 3.4445 * update + (2.0315 * gram @ gram - 4.775 * gram) @ update
-                weight.mul_(1 - group["lr"] * group["weight_decay"]).sub_(update, alpha=group["lr"])
+                torch._foreach_mul_(alike, 1 - group["lr"] * group["weight_decay"])
+                torch._foreach_sub_(alike, update.unbind(), alpha=group["lr"])

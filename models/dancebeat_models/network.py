@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import conv2d, gelu, pad
+from torch.nn.functional import conv2d, dropout, gelu, pad
 
 from dancebeat.core.grid import RATE
 from dancebeat.tracking import evidence
@@ -20,6 +20,7 @@ class Shape:
     periodicity_after: int = 4  # blocks; 0 leaves the layer out
     causal: bool = True
     rate: int = RATE
+    tempo_bins: tuple[int, int] = evidence.TEMPO_BINS
 
 
 class Block(nn.Module):
@@ -32,14 +33,17 @@ class Block(nn.Module):
         self.mix = nn.Linear(units, units)
         nn.init.zeros_(self.mix.weight)
 
-    def forward(self, x: Tensor) -> Tensor:
+    def forward(self, x: Tensor, dropped: float) -> Tensor:
         gap = self.dilation
         # As a channels-last picture one row high, the clip is convolved in place, with no copy.
         kernel = self.convolve.weight.unflatten(1, (1, 3, -1)).permute(0, 3, 1, 2)
         picture = x[:, None].permute(0, 3, 1, 2)
         padded = pad(picture, (2 * gap, 0) if self.causal else (gap, gap))
         convolved = conv2d(padded, kernel, self.convolve.bias, dilation=(1, gap))
-        return x + self.mix(gelu(convolved.permute(0, 2, 3, 1).squeeze(1)))
+        hidden = gelu(convolved.permute(0, 2, 3, 1).squeeze(1))
+        if dropped:  # whole channels, because neighbouring frames would stand in for each other
+            hidden = hidden * dropout(torch.ones_like(hidden[:, :1]), dropped)
+        return x + self.mix(hidden)
 
     def step(self, x: Tensor, past: Tensor) -> Tensor:
         return x + self.mix(gelu(self.convolve(torch.cat([past.reshape(1, -1), x], dim=1))))
@@ -53,13 +57,14 @@ class Periodicity(nn.Module):
     combs: Tensor
     decay: Tensor
 
-    def __init__(self, units: int) -> None:
+    def __init__(self, shape: Shape) -> None:
         super().__init__()
+        units, tempi, self.causal = shape.units, evidence.tempi_of(shape.tempo_bins), shape.causal
         self.embed = nn.Linear(units, self.HEADS * self.CHANNELS)
         self.harmonics = nn.Parameter(torch.tensor([[0, 0.5, 1, 0, 0.5, 0, 0]]).repeat(self.HEADS, 1))
-        self.inform = nn.Linear(len(evidence.TEMPI), units)
+        self.inform = nn.Linear(len(tempi), units)
         lags = torch.arange(self.LAGS, 0, -1.0)
-        cycles = torch.tensor(self.MULTIPLES)[:, None] * torch.tensor(evidence.TEMPI).float() / 60 / RATE
+        cycles = torch.tensor(self.MULTIPLES)[:, None] * torch.tensor(tempi).float() / 60 / RATE
         window = torch.cos(torch.pi / 2 * lags / (self.LAGS + 24))[:, None]
         combs = torch.cos(2 * torch.pi * lags[:, None] * cycles[:, None]) * window
         combs = (combs - window * combs.sum(1, keepdim=True) / window.sum()) / 16
@@ -75,15 +80,28 @@ class Periodicity(nn.Module):
     def _tempogram(sums: Tensor) -> Tensor:
         return (sums[..., :-1] / (sums[..., -1:] + 4)).sum(-3)
 
+    def _similarity(self, now: Tensor) -> Tensor:
+        """Each frame against the LAGS before it. Working in chunks keeps the cost linear in time."""
+        (batch, heads, frames, channels), lags = now.shape, self.LAGS
+        chunks = pad(now, (0, 0, lags, lags - frames % lags)).reshape(batch, heads, -1, lags, channels)
+        pairs = chunks[:, :, 1:] @ torch.cat([chunks[:, :, :-1], chunks[:, :, 1:]], dim=3).transpose(3, 4)
+        # Rows one longer shear each matrix, which turns its diagonals (the lags) into columns.
+        return pad(pairs.flatten(3), (0, lags)).reshape(batch, heads, -1, 2 * lags + 1)[:, :, :frames, :lags]
+
     def forward(self, x: Tensor) -> tuple[Tensor, Tensor]:
         frames = x.shape[1]
         now = torch.tanh(self.embed(x)).unflatten(-1, (self.HEADS, -1)).transpose(1, 2)
-        pairs = now @ pad(now, (0, 0, self.LAGS, 0)).transpose(2, 3)
-        # Rows one longer shear the matrix, which turns its diagonals (the lags) into columns.
-        sheared = pad(pairs.flatten(2), (0, frames)).reshape(len(x), self.HEADS, frames, -1)
-        similarity = sheared[..., : self.LAGS]
-        fading = (self.decay[:, None] ** torch.arange(frames, device=x.device))[..., None]
-        tempogram = self._tempogram((self._resonate(now, similarity) / fading).cumsum(2) * fading)
+        similarity = self._similarity(now)
+        responses, steps = self._resonate(now, similarity), torch.arange(frames, device=x.device)
+        if self.causal:
+            fading = (self.decay[:, None] ** steps)[..., None]
+            sums = (responses / fading).cumsum(2) * fading
+        else:  # each response describes the moments before it, so look a little ahead
+            apart = (steps[:, None] + self.LAGS // 4 - steps).abs()
+            sums = torch.einsum(
+                "hts,bhsk->bhtk", torch.exp(self.decay.log()[:, None, None] * apart), responses
+            )
+        tempogram = self._tempogram(sums.float())
         return x + self.inform(tempogram), tempogram
 
     def step(self, x: Tensor, past: Tensor, sums: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -91,7 +109,7 @@ class Periodicity(nn.Module):
         embedded = torch.tanh(self.embed(x))
         now = embedded.reshape(self.HEADS, 1, self.CHANNELS)
         earlier = past[:, : self.HEADS * self.CHANNELS].reshape(self.LAGS, self.HEADS, -1).permute(1, 2, 0)
-        columns, units = len(evidence.TEMPI) + 1, self.embed.in_features
+        columns, units = self.inform.in_features + 1, self.embed.in_features
         sums = self.decay[:, None, None] * sums[:, None, :columns] + self._resonate(now, now @ earlier)
         tempogram = self._tempogram(sums)
         rows = [pad(embedded, (0, units - self.embed.out_features)), pad(sums[:, 0], (0, units - columns))]
@@ -104,17 +122,18 @@ class Network(nn.Module):
         self.shape = shape
         self.enter = nn.Linear(FEATURES[shape.input].size, shape.units)
         self.blocks = nn.ModuleList(Block(shape.units, gap, shape.causal) for gap in shape.dilations)
-        self.periodicity = Periodicity(shape.units) if shape.periodicity_after else None
-        self.leave = nn.Linear(shape.units, evidence.SIZE if shape.output == "phase" else 1)
+        self.periodicity = Periodicity(shape) if shape.periodicity_after else None
+        phase_outputs = evidence.TEMPO.start + len(range(*shape.tempo_bins)) + 1
+        self.leave = nn.Linear(shape.units, phase_outputs if shape.output == "phase" else 1)
 
     def _logits(self, x: Tensor, tempogram: Tensor | None) -> Tensor:
         logits = self.leave(gelu(x))
         return logits if tempogram is None else logits + pad(tempogram, (evidence.TEMPO.start, 1))
 
-    def forward(self, features: Tensor) -> Tensor:
+    def forward(self, features: Tensor, dropped: float = 0) -> Tensor:
         x, tempogram = self.enter(features), None
         for depth, block in enumerate(self.blocks, 1):
-            x = block(x)
+            x = block(x, dropped)
             if self.periodicity and depth == self.shape.periodicity_after:
                 x, tempogram = self.periodicity(x)
         return self._logits(x, tempogram)

@@ -12,13 +12,18 @@ class Recipe:
     mix: Mix = field(default_factory=Mix)
     faults: float = 0.5  # share of clips with pose-estimator faults
     steps: int = 9000
-    batch: int = 16
-    frames: int = 256
+    batch: int = 8
+    frames: int = 512  # long enough to hold a change of song, and to hide the padding at the start
+    dropout: float = 0.0
+    twin: bool = True  # also train a two-way network, on the same batches
+    teaching: float = 0.0  # weight of the twin's phase as a further target for the causal network
+    held_out: tuple[str, ...] = ()  # training dancers who are kept for validation
     optimizer: str = "muon"  # or "adam", with PyTorch's defaults
     pace: float = 1.0  # scales the learning rates
     alpha: float = 0.0  # weight of the periodicity loss
     literal: bool = False  # the periodicity loss exactly as the paper prints it
     split: str = "train"  # or the paper's 70% by "dancer" or by "music"
+    free: bool = False  # learn only from data that leaves the weights MIT
     scenes: int = 3000  # drawn for the motion network
     seed: int = 0
 
@@ -27,13 +32,16 @@ def paper_shape(blocks: int = 7, units: int = 128, causal: bool = False) -> Shap
     return Shape("displacement", "activation", units, tuple(2**i for i in range(blocks)), 0, causal, 60)
 
 
-_PAPER = Recipe(paper_shape(), steps=1000, batch=8, frames=360, optimizer="adam")
+_PAPER = Recipe(paper_shape(), steps=1000, frames=360, twin=False, optimizer="adam")
+_FREE = Mix(amateurs=0.8, plain=0.1, idle=0.1)
+_MOTION = Recipe(Shape("motion", units=80), Mix(amateurs=0.3, plain=0.2, idle=0.27), scenes=6000)
 RECIPES = {
     "pose": Recipe(),
-    # Follows "pose". Long clips that often change tempo teach it to let go of the last song.
-    "pose-changes": Recipe(mix=Mix(changes=0.6), steps=2200, batch=11, frames=384, pace=0.4, seed=1),
-    "motion": Recipe(Shape("motion", units=80), Mix(amateurs=0.3, idle=0.12, changes=0.1), steps=7000),
+    "pose-changes": Recipe(mix=Mix(changes=0.6), steps=2200, pace=0.4, twin=False, seed=1),  # with --start
+    "motion": _MOTION,
+    "free-pose": Recipe(mix=_FREE, free=True),
     "procedural": Recipe(mix=Mix(amateurs=1)),
+    "free-motion": replace(_MOTION, mix=replace(_FREE, idle=0.27), free=True),
     "paper": _PAPER,
     "paper-periodic": replace(_PAPER, alpha=0.05, literal=True),
     "paper-causal": replace(_PAPER, shape=paper_shape(causal=True)),

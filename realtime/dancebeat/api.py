@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 
-from dancebeat.core.actions import Action, checked_values
+from dancebeat.core.actions import Action
 from dancebeat.core.frames import Frame, Observation
 from dancebeat.core.skeleton import JOINTS
 from dancebeat.core.timeline import Beat, BeatCollector, Timeline
@@ -17,9 +18,11 @@ from dancebeat.options import Options
 from dancebeat.sources.inputs import is_video, options_for, stored_events
 from dancebeat.tracking.activation import activation_timelines
 from dancebeat.tracking.causal import CausalTracker
-from dancebeat.tracking.model import load_models
+from dancebeat.tracking.model import load_models, within_reach
 from dancebeat.tracking.offline import offline_timelines
 from dancebeat.vision.observer import Observer
+
+SHORTEST_WEAK_S = 1.0
 
 
 class Tracker:
@@ -38,7 +41,7 @@ class Tracker:
             raise DancebeatError(
                 f"A frame is uint8 BGR of shape (height, width, 3), not {image.dtype} {image.shape}."
             )
-        return self._tracker.push(self._observer.see(Frame(time, image)))
+        return [self._tracker.push(seen) for seen in self._observer.see(Frame(time, image))][-1]
 
     def push_keypoints(self, keypoints: np.ndarray, time: float) -> Timeline:
         if np.shape(keypoints) != (JOINTS, 3):
@@ -46,7 +49,7 @@ class Tracker:
         return self._tracker.push(Observation(time, np.asarray(keypoints)))
 
     def act(self, name: str, *values: float, time: float) -> Timeline:
-        action = Action(time, name, checked_values(name, values))
+        action = self._tracker.action(time, name, values)
         if name in ("region", "dancer"):
             self._observer.act(action)
         return self._tracker.push(action)
@@ -60,6 +63,16 @@ class Tracked:
     @property
     def times(self) -> np.ndarray:
         return np.array([beat.time for beat in self.beats])
+
+    @property
+    def phase_certainty(self) -> float:
+        return float(np.mean([line.phase_certainty for line in self.timelines if line.locked] or [0]))
+
+    def weak_stretches(self, threshold: float) -> list[tuple[float, float]]:
+        """From when to when beats were given with less than this confidence."""
+        runs = groupby(self.timelines, lambda timeline: timeline.locked and timeline.confidence < threshold)
+        spans = [[timeline.time for timeline in run] for weak, run in runs if weak]
+        return [(times[0], times[-1]) for times in spans if times[-1] - times[0] > SHORTEST_WEAK_S]
 
 
 def observe(
@@ -78,7 +91,8 @@ def observe(
 
 
 def track_events(events: Iterable[Observation | Action], options: Options, causal: bool = False) -> Tracked:
-    models = load_models(options.model)
+    models = load_models(options.model, offline=not causal)
+    options = within_reach(models, options)
     observations = (event for event in events if isinstance(event, Observation))
     if causal:
         tracker = CausalTracker(models, options)

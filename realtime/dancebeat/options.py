@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from dancebeat.core.actions import TRACKABLE_BPM, checked_values
+from dancebeat.core.actions import checked_values
 from dancebeat.errors import DancebeatError
 
 Region = tuple[float, float, float, float]  # left, top, width, height, as shares of the picture
 WHOLE: Region = (0.0, 0.0, 1.0, 1.0)
+SETS = ("free", "research")  # of shipped models
 LIMITS = {"fps": (1, 1000), "min_confidence": (0, 1), "latency": (0, 2000), "offset": (-5000, 5000)}
+LIMITS |= {"coast": (0, 1000), "beats_per_bar": (1, 16)}
 
 
 class Unchosen:
@@ -32,11 +34,13 @@ class Options:
     device: str = "auto"
     region: Region = WHOLE
     fps: float = 30.0  # of OpenPose JSON, which has no times
-    model: tuple[Path, ...] = ()
-    min_confidence: float = _Number(0.55)
+    model: tuple[Path | str, ...] = ()
+    min_confidence: float = _Number(0.72)
     latency: float = _Number(0)  # milliseconds
     offset: float = _Number(0)  # milliseconds
-    bpm: tuple[float, float] = _Range(TRACKABLE_BPM)
+    bpm: tuple[float, float] = _Range((60.0, 180.0))
+    coast: float = _Number(3)  # bars
+    beats_per_bar: float = _Number(4)
 
     @property
     def latency_s(self) -> float:

@@ -4,8 +4,7 @@ import numpy as np
 
 from dancebeat.core.grid import RATE
 from dancebeat.core.skeleton import HEAD, HIPS, JOINTS, MIRRORED
-from dancebeat_models.data.performances import turn, wander
-from dancebeat_models.data.sequence import interpolate
+from dancebeat_models.data.signals import interpolate, turn, wander
 
 JITTER = np.array([1, 1, 1, 1, 1, 1.1, 1.1, 1.9, 1.9, 2.5, 2.5, 1.3, 1.3, 1.3, 1.3, 1.3, 1.3], np.float32)
 

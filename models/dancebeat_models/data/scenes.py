@@ -1,18 +1,20 @@
 """Film a performance: people, clothes, room, lamps, and a camera with its faults. Pictures are grey."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import cv2
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from dancebeat.core.grid import RATE
 from dancebeat.drawing.figure import Outfit, draw_figure
+from dancebeat_models.data.bystanders import bystander
 from dancebeat_models.data.filming import random_view
-from dancebeat_models.data.performances import Performance, Repertoire, idler, turn, wander
-from dancebeat_models.data.sequence import interpolate
+from dancebeat_models.data.intruders import Effect, beams, parallax, swinging
+from dancebeat_models.data.performances import Performance, Repertoire
+from dancebeat_models.data.signals import interpolate, turn, wander
 
-SIZES = [(268, 148), (232, 172), (148, 268)]
-Effect = Callable[[np.ndarray, int], np.ndarray]  # a picture and its grid step
+SIZES = [(268, 148), (232, 172), (148, 268), (200, 200)]
 
 
 def film(
@@ -21,22 +23,31 @@ def film(
     """Times and pictures."""
     frames = len(lead.joints)
     size = SIZES[rng.integers(len(SIZES))]
-    people, scale = _frame(rng, _cast(rng, repertoire, lead), size)
     idle = np.isnan(lead.beats).all()
-    if idle and rng.random() < 0.4:
+    intruded = rng.random() < (0.5 if idle else 0.1)
+    people, scale = _frame(rng, _cast(rng, repertoire, lead), size, idle)
+    people[..., :2] += (
+        rng.choice([0, 0, 0, 0.5]) * rng.random() * rng.standard_normal(people[..., :2].shape)
+    )  # flutter
+    if idle and rng.random() < (0.7 if intruded else 0.1):
         people = people[:, :0]
     outfits = [_outfit(rng) for _ in range(people.shape[1])]
     room = _room(rng, size)
-    troubled = 0.6 if idle else 0.2
+    troubled = 0.3 if idle else 0.15
     chances = [
         (_lamps, troubled),
-        (_shake, 1.2 * troubled),
+        (_shake, 0.33),
         (_blur, 0.5),
         (_noise, 0.6),
         (_compression, 0.15),
     ]
     effects = [effect(rng, frames, room) for effect, chance in chances if rng.random() < chance]
-    fps = rng.choice([30, 30, 30, 30, 25, 24, 24, 20, 15, 15, 12, 10])
+    if intruded:  # lights follow the dancer's beat, and go on when the dancer stops
+        steady = np.nanmedian(lead.bpm) if not idle else rng.uniform(50, 190)
+        beats = np.nan_to_num(lead.beats[0]) + np.arange(frames) / RATE * steady / 60
+        intruder = [beams, beams, swinging, parallax, parallax][rng.integers(5 if idle else 3)]
+        effects.insert(0, intruder(rng, beats, room))
+    fps = rng.choice([30, 30, 30, 30, 30, 25, 24, 24, 20, 15, 15, 10])
     steps = np.arange(0, frames - 0.99, RATE / fps)
     for step, bodies in zip(steps, interpolate(people, steps)):
         picture = room.copy()
@@ -49,32 +60,34 @@ def film(
 
 def _cast(rng: np.random.Generator, repertoire: Repertoire, lead: Performance) -> list[np.ndarray]:
     frames, kind = len(lead.joints), rng.random()
-    if kind < 0.58:
+    if kind < 0.52:
         return [lead.joints]
-    if kind < 0.88:  # a couple, face to face, circling each other
+    if kind < 0.82:  # a couple, face to face, circling each other
         circle = np.pi / 2 + rng.uniform(0, 1.2) * wander(rng, frames, 2.5)
         apart = (rng.uniform(0.2, 0.55) + 0.08 * wander(rng, frames, 2))[:, None, None] * [0, 0, 1]
         partner = repertoire.partner(rng, lead) * [-1, 1, -1]
         return [turn(lead.joints - apart, circle), turn(partner + apart, circle)]
     others = [
-        repertoire.partner(rng, lead) if rng.random() < 0.7 else idler(rng, frames)
-        for _ in range(rng.integers(1, 4))
+        repertoire.partner(rng, lead) if rng.random() < 0.8 else bystander(rng, frames, repertoire.idle)
+        for _ in range(rng.choice([1, 1, 2, 2, 4, 7]))
     ]
-    return [lead.joints, *(j + rng.uniform([-1.8, 0, -2], [1.8, 0, 0]) for j in others)]
+    return [lead.joints, *(j + rng.uniform([-2.2, 0, -2.5], [2.2, 0, 0.3]) for j in others)]
 
 
 def _frame(
-    rng: np.random.Generator, cast: list[np.ndarray], size: tuple[int, int]
+    rng: np.random.Generator, cast: list[np.ndarray], size: tuple[int, int], idle: bool
 ) -> tuple[np.ndarray, float]:
     """(frames, people, 17, 3) in pixels, and pixels per metre."""
     width, height = size
     people = random_view(rng, np.stack(cast, axis=1))
-    close = len(cast) == 1 and rng.random() < (0.65 if height > width else 0.3)
-    scale = height / (rng.uniform(1.0, 1.9) if close else rng.uniform(2, 4.8))
+    close = len(cast) == 1 and rng.random() < (0.6 if height > width or idle else 0.3)
+    scale = height / (rng.uniform(0.5 if idle else 0.9, 1.9) if close else rng.uniform(1.9, 4.8))
     head = np.median(people[:, 0, 0, :2], axis=0)
     room_above = (
         rng.uniform(0.15, 0.35) * height if close else rng.uniform(0.3, 0.7) * (height - 1.45 * scale)
     )
+    if close and not idle:  # whoever dances this near keeps to the picture
+        head = gaussian_filter1d(people[:, :1, :1, :2], 20, axis=0)
     people[..., :2] = (people[..., :2] - head) * scale + [width * rng.uniform(0.4, 0.6), room_above]
     people[..., 2] = people[..., 2].clip(0.3, 2)
     return people, scale
@@ -83,7 +96,7 @@ def _frame(
 def _outfit(rng: np.random.Generator) -> Outfit:
     greys = rng.uniform(10, 230, 5) if rng.random() < 0.92 else np.full(5, rng.uniform(5, 40))  # silhouette
     skin, hair, top, legs, trim = ((float(grey),) for grey in greys)
-    marks = tuple((a, a + rng.normal(0, 0.2)) for a in rng.random(rng.integers(5)))
+    marks = tuple((a, a + rng.normal(0, 0.2)) for a in rng.random(rng.integers(7)))
     skirt = rng.uniform(0.5, 1.6) * (rng.random() < 0.2)
     return Outfit(skin, hair, top, legs, trim, rng.uniform(0.8, 1.4), rng.random() < 0.5, skirt, marks)
 
@@ -134,7 +147,9 @@ def _lamps(rng: np.random.Generator, frames: int, room: np.ndarray) -> Effect:
 
 def _shake(rng: np.random.Generator, frames: int, room: np.ndarray) -> Effect:
     path = rng.uniform(0, 5) * wander(rng, frames, 1.5, 4) + rng.uniform(0, 1) * wander(rng, frames, 0.2, 4)
-    if rng.random() < 0.4:  # a tripod on a floor that shakes with the bass
+    if rng.random() < 0.3:  # in the hand, following the dancer about
+        path += rng.uniform(3, 14) * wander(rng, frames, 1.2, 4)
+    elif rng.random() < 0.4:  # a tripod on a floor that shakes with the bass
         path += np.sin(2 * np.pi * _pulse(rng, frames))[:, None] * rng.normal(0, 1.5, 4)
     size = room.shape[::-1]
 

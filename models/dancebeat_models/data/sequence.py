@@ -4,16 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dancebeat.tracking.model import RESEARCH_ONLY
+from dancebeat_models.data.signals import interpolate
+
 
 @dataclass(frozen=True)
 class Sequence:
     name: str
     joints: np.ndarray  # (frames, 17, 3) in metres, y up from the floor
     fps: float
-    beat_times: np.ndarray  # seconds; the dance runs from the first to the last
+    beat_times: np.ndarray  # seconds; the dance runs from the first to the last. None for a bystander
     dancer: str = ""
     music: str = ""
     split: str = "train"
+    licence: str = RESEARCH_ONLY  # of weights that learn from it
 
     @property
     def beats(self) -> int:
@@ -28,11 +32,3 @@ class Sequence:
         return interpolate(
             self.joints, np.interp(beats, np.arange(self.beats + 1), self.beat_times) * self.fps
         )
-
-
-def interpolate(frames: np.ndarray, positions: np.ndarray) -> np.ndarray:
-    """Frames at fractional indices."""
-    positions = np.clip(positions, 0, len(frames) - 1)
-    before = np.minimum(positions.astype(int), len(frames) - 2)
-    way = (positions - before).astype(np.float32).reshape(-1, *[1] * (frames.ndim - 1))
-    return frames[before] * (1 - way) + frames[before + 1] * way

@@ -16,6 +16,8 @@ from dancebeat.formats.keypoint_file import write_keypoints
 from dancebeat.formats.safe_writing import protect_derived, protect_inputs
 from dancebeat.sources.inputs import check_names, find_inputs, name_of
 
+MAX_SPANS_SHOWN = 6
+
 
 def track(args: argparse.Namespace) -> int:
     check_names(inputs := find_inputs(args.inputs))
@@ -37,16 +39,22 @@ def _check_track(args: argparse.Namespace, path: Path) -> None:
 def _track_one(args: argparse.Namespace, path: Path) -> str:
     options = options_from(args)
     tracked = api.track(path, options, args.causal, progress=True)
+    weak = tracked.weak_stretches(options.min_confidence)
     for kind, output in _track_outputs(args, path).items():
         if kind == "plot":
             from dancebeat.drawing.plot import plot_tracking
 
-            plot_tracking(tracked.timelines, tracked.times, name_of(path), options.min_confidence, output)
+            plot_tracking(
+                tracked.timelines, tracked.times, weak, name_of(path), options.min_confidence, output
+            )
         else:
             write_beats(output, tracked.beats, kind)
     if not tracked.beats:
         return "no beats: nobody dances to a clear beat (--min-confidence 0 gives a best guess)"
-    return f"{len(tracked.beats)} beats, {np.median([beat.bpm for beat in tracked.beats]):.1f} BPM"
+    spans = [f"{start:.0f}-{end:.0f}" for start, end in weak]
+    where = ", ".join(spans[:MAX_SPANS_SHOWN]) + " s" + " and later" * (len(spans) > MAX_SPANS_SHOWN)
+    summary = f"{len(tracked.beats)} beats, {np.median([beat.bpm for beat in tracked.beats]):.1f} BPM"
+    return f"{summary}; weak at {where}" if weak else summary
 
 
 def keypoints(args: argparse.Namespace) -> int:

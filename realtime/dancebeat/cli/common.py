@@ -75,7 +75,13 @@ def add_tracking_options(parser: argparse.ArgumentParser, range_flag: str = "--b
     region, tempi = (checked(partial(typed_values, name)) for name in ("region", "range"))
     add("--region", type=region, metavar="L,T,W,H", help="look only here; shares of the picture, from 0 to 1")
     add("--fps", type=between(*LIMITS["fps"]), help="frame rate of OpenPose JSON; default: 30")
-    add("--model", type=path, action="append", metavar="PATH", help="a trained model, or a folder of them")
+    add(
+        "--model",
+        type=path,
+        action="append",
+        metavar="PATH",
+        help="free, research, a trained model, or a folder of them",
+    )
     add(
         "--min-confidence",
         type=between(*LIMITS["min_confidence"]),
@@ -83,15 +89,23 @@ def add_tracking_options(parser: argparse.ArgumentParser, range_flag: str = "--b
         help=f"silent below it; default: {Options.min_confidence}",
     )
     add(
+        "--coast",
+        type=between(*LIMITS["coast"]),
+        metavar="BARS",
+        help=f"go on while unsure; default: {Options.coast:g}",
+    )
+    add(
         "--latency", type=between(*LIMITS["latency"]), metavar="MS", help="how old a frame is when it arrives"
     )
     add("--offset", type=between(*LIMITS["offset"]), metavar="MS", help="move every beat; positive is later")
-    add(range_flag, dest="bpm", type=tempi, metavar="MIN-MAX", help="tempo range; default: 60-180")
+    add(range_flag, dest="bpm", type=tempi, metavar="MIN-MAX", help="within 40-220; default: 60-180")
 
 
 def options_from(args: argparse.Namespace) -> Options:
     given = {
-        field.name: value for field in fields(Options) if (value := getattr(args, field.name)) is not None
+        field.name: value
+        for field in fields(Options)
+        if (value := getattr(args, field.name, None)) is not None
     }
     given["model"] = tuple(args.model or ())
     return Options(**given)

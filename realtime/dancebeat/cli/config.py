@@ -10,6 +10,7 @@ from dancebeat.core.actions import nearest_range, split_values
 from dancebeat.core.addresses import is_address, public
 from dancebeat.errors import DancebeatError
 from dancebeat.formats.text import read_toml, refuse_unknown
+from dancebeat.options import SETS
 from dancebeat.outputs.registry import OPTIONS
 
 SOURCES = ("camera", "replay", "demo")
@@ -49,7 +50,7 @@ def _words(key: str, value: Any, file: Path) -> list[str]:
     if key == "bpm" and list(usable := nearest_range(split_values(text))) != split_values(text):
         text = "-".join(map(str, usable))
         log.warning(f"The bpm in {file} goes beyond what can be tracked; using {text}.")
-    elif key in PATHS and not text.startswith("~"):
+    elif key in PATHS and not text.startswith("~") and not (key == "model" and text.lower() in SETS):
         text = str(file.parent / text)
     elif key == "osc" and ".toml@" in text.lower():
         text = os.path.join(file.parent, text)  # noqa: PTH118 - the rest of the text is not a path
@@ -64,6 +65,8 @@ def config_text(args: argparse.Namespace, changed: dict[str, Any]) -> str:
             return [plain(item) for item in value]
         if isinstance(value, str) and ".toml@" in value.lower():
             return os.path.join(Path.cwd(), value)  # noqa: PTH118
+        if isinstance(value, Path) and str(value).lower() in SETS:
+            return str(value)
         return str(value.absolute()) if isinstance(value, Path) else True if value == "" else value
 
     options, camera = vars(args) | changed, args.camera or ""

@@ -127,6 +127,7 @@ def _retime_one(args: argparse.Namespace, video: Path) -> str:
 
 
 def check_sync(args: argparse.Namespace) -> int:
+    args.model = args.model or [Path("research")]  # the free weights know the phase too roughly to judge by
     rows = []
 
     def report(video: Path, found: sync.SyncReport) -> None:
@@ -146,7 +147,8 @@ def check_sync(args: argparse.Namespace) -> int:
 def _check_one(args: argparse.Namespace, video: Path) -> sync.SyncReport:
     check_whole(video)  # first, or the stump of a sound track would be blamed for having no beat
     heard = music_beats(video)
-    return sync.compare(find_dance(video, options_from(args), _beat_file(args, video)).beats, heard)
+    dance = find_dance(video, options_from(args), _beat_file(args, video))
+    return sync.compare(dance.beats, heard, dance.phase_certainty)
 
 
 def label(args: argparse.Namespace) -> int:

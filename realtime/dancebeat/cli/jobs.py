@@ -1,7 +1,6 @@
 """Run a command over its inputs, and report on each."""
 
 import argparse
-import logging
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -10,19 +9,16 @@ from typing import TypeVar
 
 from tqdm import tqdm
 
-from dancebeat.cli.common import options_from, set_up_process
+from dancebeat.cli.common import set_up_process
 from dancebeat.errors import DancebeatError
-from dancebeat.sources.inputs import VIDEO_SUFFIXES
 from dancebeat.system.batch import each
 from dancebeat.system.signals import stop_with_parent
-from dancebeat.vision.observer import HOW_TO_ADD_POSE, lacks_pose
 
 T = TypeVar("T")
 
 
 def _set_up_worker() -> None:
     set_up_process()
-    logging.getLogger("dancebeat").setLevel(logging.WARNING)  # advice is worth reading only once
     stop_with_parent()
 
 
@@ -50,9 +46,6 @@ def for_each(
             accepted.append(path)
         except DancebeatError as error:
             complain(path, error)
-    has_video = any(path.suffix.lower() in VIDEO_SUFFIXES for path in accepted)
-    if len(accepted) > 1 and has_video and lacks_pose(options_from(args)):
-        print(HOW_TO_ADD_POSE, file=sys.stderr)
     for path, result in each(partial(work, args), accepted, _set_up_worker):
         complain(path, result) if isinstance(result, DancebeatError) else report(path, result)
     return int(bool(told))

@@ -22,6 +22,7 @@ from dancebeat.cli.common import (
 from dancebeat.cli.config import SOURCES, config_text, with_config
 from dancebeat.core.actions import typed_values
 from dancebeat.errors import DancebeatError
+from dancebeat.options import Unchosen
 from dancebeat.outputs.registry import OPTIONS
 from dancebeat.outputs.spec import OutputSpec, parse_address, parse_output
 from dancebeat.system.signals import on_stop
@@ -95,7 +96,7 @@ def _midi_mapping(entries: list[str]) -> dict[str, tuple[str, tuple[float, ...] 
         if not (match := re.fullmatch(r"(note|cc) *(\d{1,3}) *= *([a-z]+):?(.*)", entry.strip().lower())):
             raise DancebeatError(f"Write --midi-map as note36=tap or cc64=nudge:10, not {entry!r}.")
         kind, number, name, values = match.groups()
-        knob = kind == "cc" and not values and name in ("bpm", "latency")
+        knob = kind == "cc" and not values and name in ("bpm", "latency", "threshold")
         mapping[f"{kind}{int(number)}"] = name, None if knob else typed_values(name, values)
     return mapping
 
@@ -146,9 +147,10 @@ def _open_controls(args: argparse.Namespace, show: "Show", stack: ExitStack) -> 
     def saved() -> str:
         now = show.tracker.options
         region = show.observer.region if show.observer else now.region
-        return config_text(
-            args, {"latency": now.latency, "offset": now.offset, "bpm": now.bpm, "region": region}
-        )
+        changed = {"latency": now.latency, "offset": now.offset, "bpm": now.bpm, "region": region}
+        if not isinstance(now.min_confidence, Unchosen):
+            changed["min_confidence"] = now.min_confidence
+        return config_text(args, changed)
 
     if args.control is not None:
         stack.callback(OscControl(args.control, show.act).close)

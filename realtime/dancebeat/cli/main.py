@@ -83,10 +83,10 @@ def build_parser() -> Parser:
     output(sub, "DIR", "examples")
 
     sub = command("train", "train", "train a model, or adapt the shipped ones to your dancer", tracks=False)
-    sub.add_argument("data", type=path, nargs="?", help="the AIST++ folder")
+    sub.add_argument("data", type=path, nargs="*", help="the AIST++ folder, the CMU folder or both")
     output(sub, "DIR", "runs/model")
     sub.add_argument(
-        "--recipe", default="pose", help="pose (default), motion, paper and others; see the docs"
+        "--recipe", default="pose", help="pose (default), motion, free-pose, free-motion and others"
     )
     sub.add_argument("--start", type=path, metavar="MODEL", help="begin from these weights")
     sub.add_argument("--steps", type=between(1, 1e8, int))

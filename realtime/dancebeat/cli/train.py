@@ -11,19 +11,19 @@ from dancebeat.formats.safe_writing import protect_derived
 def train(args: argparse.Namespace) -> None:
     with needs_extra("train"):
         from dancebeat_models import finetuning, recipes, training
-        from dancebeat_models.data import aist
+        from dancebeat_models.data.sets import read_data_set
 
     if args.finetune:
-        folder = args.finetune if isinstance(args.finetune, Path) else args.data or Path("examples")
+        folder = args.finetune if isinstance(args.finetune, Path) else (*args.data, Path("examples"))[0]
         for result in finetuning.finetune(folder, args.output, args.steps, args.overwrite):
             print(result)
         return
     if not args.data:
-        raise DancebeatError("Give the AIST++ folder, or --finetune EXAMPLES.")
+        raise DancebeatError("Give the AIST++ folder, the CMU folder or both, or --finetune EXAMPLES.")
     if args.recipe not in recipes.RECIPES:
         raise DancebeatError(f"There is no recipe {args.recipe!r}. Choose from {', '.join(recipes.RECIPES)}.")
     changes = {name: value for name in ("steps", "scenes") if (value := getattr(args, name))}
     recipe = replace(recipes.RECIPES[args.recipe], **changes)
-    protect_derived([training.model_path(recipe, args.output)], args.overwrite)
-    path = training.train(recipe, aist.read_sequences(args.data), args.output, args.start)
-    print(f"Wrote {path}. Load it with --model.")
+    protect_derived(training.model_paths(recipe, args.output).values(), args.overwrite)
+    sequences = [sequence for folder in args.data for sequence in read_data_set(folder)]
+    print(f"Wrote {training.train(recipe, sequences, args.output, args.start)}. Load it with --model.")

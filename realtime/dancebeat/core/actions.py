@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dancebeat.errors import DancebeatError
 
 TEMPO_LIMITS, SHARE = (30.0, 360.0), (0.0, 1.0)
-TRACKABLE_BPM = (60.0, 180.0)
+TRACKABLE_BPM = (40.0, 220.0)
 NARROWEST_RANGE = 1.05
 # The limits of each value that an action takes.
 ACTIONS: dict[str, list[tuple[float, float]]] = {
@@ -23,6 +23,7 @@ ACTIONS: dict[str, list[tuple[float, float]]] = {
     "range": [TRACKABLE_BPM] * 2,
     "nudge": [(-500, 500)],
     "latency": [(0, 2000)],
+    "threshold": [SHARE],
     "dancer": [SHARE] * 2,
     "region": [SHARE] * 4,
 }

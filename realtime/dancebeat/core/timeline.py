@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 STALE_S = 2.5  # a Timeline that nothing has replaced for this long no longer counts as locked
 GRACE_S = 0.04  # a beat that a correction moved this far into the past still leaves, at once
 MIN_SPACING = 0.6  # of a beat
+State = Literal["idle", "searching", "locked", "coasting", "manual"]
+PLAYING = ("locked", "coasting", "manual")
 
 
 def wrap(beats: float, period: float = 1) -> float:
@@ -23,6 +25,8 @@ class Timeline:
     locked: bool = False
     muted: bool = False
     downbeat: int = 0  # a beat that the operator called "one"
+    state: State = "idle"
+    phase_certainty: float = 0.0  # from 0 to 1; `confidence` speaks only of the tempo
 
     def beat_at(self, time: float) -> float:
         return self.beat + (time - self.time) * self.bpm / 60

@@ -58,14 +58,22 @@ def animate(style: Style, clock: Clock, rng: np.random.Generator) -> np.ndarray:
         pelvis[:, 0] += style.hips * weight
     lean = style.sway * _alternate(clock(), rng)
     bow = rng.uniform(-0.05, 0.2) + style.bounce * dip * rng.uniform(0, 2)
-    torso = _rotation(2, lean) @ _rotation(0, bow) @ _rotation(1, style.twist * _alternate(clock(), rng))
-    neck = pelvis + torso @ (0.5 * UP) - np.outer(style.seated * style.bounce * dip / 2, UP)
-    head = torso @ _rotation(0, style.nod * (_dip(clock(), rng) - 0.3))
+    torso = rotation(2, lean) @ rotation(0, bow) @ rotation(1, style.twist * _alternate(clock(), rng))
+    head = torso @ rotation(0, style.nod * (_dip(clock(), rng) - 0.3))
+    joints = build_body(ankles, pelvis, torso, head, _wrists(style, clock(), rng))
+    joints[:, : HIPS[0], 1] -= (style.seated * style.bounce * dip / 2)[:, None]
+    return joints
 
+
+def build_body(
+    ankles: np.ndarray, pelvis: np.ndarray, torso: np.ndarray, head: np.ndarray, wrists: np.ndarray
+) -> np.ndarray:
+    """`torso` and `head` are rotations, and each wrist is seen from its shoulder."""
+    neck = pelvis + torso @ (0.5 * UP)
     joints = np.empty((len(pelvis), JOINTS, 3))
     joints[:, HEAD] = neck[:, None] + FACE @ head.mT
     joints[:, SHOULDERS] = neck[:, None] + _pair(0.18, 0, 0) @ torso.mT
-    joints[:, WRISTS] = joints[:, SHOULDERS] + _wrists(style, clock(), rng) @ torso.mT
+    joints[:, WRISTS] = joints[:, SHOULDERS] + wrists @ torso.mT
     joints[:, ELBOWS] = _bend(joints[:, SHOULDERS], joints[:, WRISTS], 0.29, _pair(0.6, -0.7, -0.4))
     joints[:, HIPS] = pelvis[:, None] + _pair(0.11, 0, 0)
     joints[:, ANKLES] = ankles
@@ -77,7 +85,7 @@ def _pair(x: float, y: float, z: float) -> np.ndarray:
     return np.array([[x, y, z], [-x, y, z]], dtype=float)
 
 
-def _rotation(axis: int, angle: np.ndarray) -> np.ndarray:
+def rotation(axis: int, angle: np.ndarray) -> np.ndarray:
     a, b = (axis + 1) % 3, (axis + 2) % 3
     matrix = np.tile(np.eye(3), (len(angle), 1, 1))
     matrix[:, a, a] = matrix[:, b, b] = np.cos(angle)

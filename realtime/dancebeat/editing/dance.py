@@ -26,6 +26,7 @@ class Dance:
     start: float  # of the picture
     beats: list[Beat]
     observations: list[Observation]
+    phase_certainty: float = 1.0
 
     @property
     def times(self) -> np.ndarray:
@@ -57,7 +58,8 @@ def find_dance(path: Path, options: Options, beat_file: Path | None, look: bool 
         times = beats_within(path, beat_file, options.offset_s)
         return Dance(path, start_of(path), beats_from_times(times), watch(path, options) if look else [])
     observations = watch(path, options)
-    return Dance(path, start_of(path), track_events(observations, options).beats, observations)
+    tracked = track_events(observations, options)
+    return Dance(path, start_of(path), tracked.beats, observations, tracked.phase_certainty)
 
 
 def read_dance(path: Path, options: Options, beat_file: Path | None, look: bool = False) -> Dance:

@@ -9,7 +9,8 @@ from dancebeat.editing.warp import period
 
 IN_SYNC_MS, OUT_OF_SYNC_MS = 60, 120  # dancers are naturally some 50 ms off; between the two, nobody can say
 MIN_BEATS, MIN_CONFIDENCE = 6, 0.65
-BLUR = 0.4  # beats by which a tracked phase may be off, for each unit of confidence that it lacks
+MIN_PHASE_CERTAINTY = 0.15
+BLUR = 0.2  # beats by which a tracked phase may be off, for each unit of certainty that it lacks
 STEADY, SCATTERED = 0.85, 0.5  # length of the mean phase vector
 SAME_TEMPO, OTHER_TEMPO = 0.02, 0.04
 
@@ -25,7 +26,7 @@ class SyncReport:
     music_bpm: float | None = None
 
 
-def compare(dance: list[Beat], music: np.ndarray) -> SyncReport:
+def compare(dance: list[Beat], music: np.ndarray, phase_certainty: float = 1) -> SyncReport:
     dance = [beat for beat in dance if music[0] - 0.3 <= beat.time <= music[-1] + 0.3]
     if len(dance) < MIN_BEATS:
         return SyncReport("unsure", "too little dancing with a clear beat")
@@ -38,7 +39,7 @@ def compare(dance: list[Beat], music: np.ndarray) -> SyncReport:
     slip = np.polyfit(times, np.unwrap(np.angle(lateness)), 1)[0] * pulse / 2 / np.pi  # seconds a second
     confidence = float(np.mean([beat.confidence for beat in dance]))
 
-    if confidence < MIN_CONFIDENCE:
+    if confidence < MIN_CONFIDENCE or phase_certainty < MIN_PHASE_CERTAINTY:
         verdict, reason = "unsure", "the dancer's beat is too faint to judge by"
     elif abs(slip) > OTHER_TEMPO and steadiness < STEADY:
         verdict, reason = "out_of_sync", "the dancer keeps another tempo than the music"
@@ -47,7 +48,7 @@ def compare(dance: list[Beat], music: np.ndarray) -> SyncReport:
     elif steadiness < STEADY or abs(slip) > SAME_TEMPO:
         verdict, reason = "unsure", "the dancer's beat wanders against the music"
     else:
-        verdict, reason = _judge_offset(offset, 1000 * pulse, confidence)
+        verdict, reason = _judge_offset(offset, 1000 * pulse, phase_certainty)
     return SyncReport(
         verdict,
         reason,
@@ -59,8 +60,8 @@ def compare(dance: list[Beat], music: np.ndarray) -> SyncReport:
     )
 
 
-def _judge_offset(offset_ms: float, beat_ms: float, confidence: float) -> tuple[str, str]:
-    distance, blur = abs(offset_ms), BLUR * (1 - confidence) * beat_ms
+def _judge_offset(offset_ms: float, beat_ms: float, certainty: float) -> tuple[str, str]:
+    distance, blur = abs(offset_ms), BLUR * (1 - certainty) * beat_ms
     if distance <= IN_SYNC_MS:
         return "in_sync", "the dancer is on the music's beat"
     if distance < max(OUT_OF_SYNC_MS, IN_SYNC_MS + blur):

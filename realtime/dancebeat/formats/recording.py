@@ -21,7 +21,7 @@ from dancebeat.options import Options, Unchosen
 VERSION = 1
 MAGIC = b'{"dancebeat_recording"'
 MAX_LINE = 1 << 16
-SETTINGS = ("min_confidence", "latency", "offset", "bpm")
+SETTINGS = ("min_confidence", "latency", "offset", "bpm", "coast", "beats_per_bar")
 log = logging.getLogger(__name__)
 
 
@@ -44,7 +44,11 @@ class Recorder:
             raise DancebeatError(f"Cannot record to {path}: {one_line(error)}. Choose another.") from error
         log.info(f"Recording to {self.path}")
         settings = {name: getattr(options, name) for name in SETTINGS}
-        about = {"vision": options.vision, "region": options.region, "model": [m.name for m in options.model]}
+        about = {
+            "vision": options.vision,
+            "region": options.region,
+            "model": [Path(m).name for m in options.model],
+        }
         self._write({"dancebeat_recording": VERSION, "settings": settings | about})
 
     def add(self, event: Observation | Action | Beat) -> None:
@@ -90,7 +94,7 @@ def recorded_options(path: Path, given: Options) -> Options:
         header = json.loads(file.readline(MAX_LINE))
         if header["dancebeat_recording"] > VERSION:
             raise DancebeatError(f"{path} was recorded by a newer dancebeat. Upgrade dancebeat.")
-        stored = {name: header["settings"][name] for name in SETTINGS}
+        stored = {name: value for name, value in header["settings"].items() if name in SETTINGS}
         stored["bpm"] = tuple(nearest_range(stored["bpm"]))
         try:
             return replace(

@@ -4,10 +4,11 @@ import logging
 import math
 import queue
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from dancebeat.core.actions import Action, checked_values
+from dancebeat.core.actions import Action
 from dancebeat.core.frames import Frame, Observation
+from dancebeat.core.grid import RESTART_S
 from dancebeat.core.timeline import BeatCollector, Timeline
 from dancebeat.errors import one_line
 from dancebeat.formats.recording import Recorder
@@ -55,14 +56,10 @@ class Show:
 
     @property
     def state(self) -> str:
-        steering = self.tracker.steering
-        states = {"muted": self.timeline.muted, "holding": steering.hold, "manual": steering.manual}
-        return next(
-            (name for name, on in states.items() if on), "locked" if self.timeline.locked else "searching"
-        )
+        return "muted" if self.timeline.muted else self.timeline.state
 
     def act(self, name: str, values: Sequence[object] = ()) -> None:
-        action = Action(self.now(), name, checked_values(name, values))
+        action = self.tracker.action(self.now(), name, values)
         if self.actions.qsize() < MAX_WAITING_ACTIONS:
             self.actions.put(action)
 
@@ -71,26 +68,27 @@ class Show:
         end = time.perf_counter() + duration
         while self.running and not self.feed.finished and time.perf_counter() < end:
             event = self.feed.next_event()
-            if isinstance(event, Frame | Observation):
+            if isinstance(event, Frame | Observation) and not -RESTART_S < event.time - self.frame_time <= 0:
                 if 0 < (gap := event.time - self.frame_time) < 1:
                     self.frame_gap += 0.05 * (gap - self.frame_gap)
                 self.frame_time = event.time
             if event is None and not self.now() - self.frame_time < 0.2:
                 event = Observation(self.now() - 0.1)  # time passes with no picture too
             if event is not None:
-                self._track(self._see(event) if isinstance(event, Frame) else event)
+                for seen in self._see(event) if isinstance(event, Frame) else [event]:
+                    self._track(seen)
             for _ in range(self.actions.qsize()):
                 self._track(self.actions.get())
 
-    def _see(self, frame: Frame) -> Observation:
+    def _see(self, frame: Frame) -> Iterator[Observation]:
         self.frame = frame
         try:
-            return self.observer.see(frame) if self.observer else Observation(frame.time)
+            yield from self.observer.see(frame) if self.observer else [Observation(frame.time)]
         except Exception as error:  # no single picture is worth the show
             if not self.vision_failed:
                 log.warning(f"Skipping a frame that could not be analysed: {one_line(error)}")
             self.vision_failed = True
-            return Observation(frame.time)
+            yield Observation(frame.time)
 
     def _track(self, event: Observation | Action) -> None:
         self.timeline = self.tracker.push(event)

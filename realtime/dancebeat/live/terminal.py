@@ -48,7 +48,8 @@ class Terminal:
         told: dict[str, str] = {}
         line = ""
         while not self.closing.wait(0.01 if self.keyboard else 0.1):
-            for name, status in self.show.clock.statuses.items():
+            statuses = self.show.clock.statuses | ({} if self.draws else {"state": self.show.state})
+            for name, status in statuses.items():
                 if told.get(name) != status:
                     log.info(f"{name}: {status}")
                     told[name], line = status, ""

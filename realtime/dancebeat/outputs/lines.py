@@ -18,5 +18,6 @@ class LineOutput(Output):
             "bar": self.count_in_bar(beat.number, timeline),
             "bpm": round(beat.bpm, 2),
             "confidence": round(beat.confidence, 3),
+            "state": timeline.state,
         }
         os.write(1, json.dumps(line).encode() + b"\n")

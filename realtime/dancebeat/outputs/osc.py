@@ -9,7 +9,7 @@ from pythonosc.osc_bundle_builder import OscBundleBuilder
 from pythonosc.osc_message_builder import build_msg
 
 from dancebeat.core.tempo import smoothed
-from dancebeat.core.timeline import Beat, Timeline
+from dancebeat.core.timeline import PLAYING, Beat, Timeline
 from dancebeat.outputs.output import Output
 from dancebeat.outputs.profile import Values, fill, load_profile
 from dancebeat.outputs.spec import OutputSpec, parse_address, resolve
@@ -86,6 +86,7 @@ class OscOutput(Output):
                 )
         self.tempo = SmoothTempo()
         self.count, self.locked, self.ticked = 0, False, -math.inf
+        self.state = ""
         self.synced_to: int | None = None  # the downbeat that the receiver was last told of
         self.last_locked = -math.inf
         self.moment = 0.0  # when the messages being sent were due
@@ -110,6 +111,9 @@ class OscOutput(Output):
         locked = playing and (self.dancing or self.spec.lost not in (None, "stop"))
         if first or locked != self.locked:
             self._set_locked(locked, values)
+        # Mute and `lost` make this output differ from the tracker; its state must agree with its own lock.
+        agrees = locked == (timeline.state in PLAYING)
+        self._set_state(timeline.state if agrees else "coasting" if locked else "idle", values)
         self._emit("tick", values if playing else values | {"phase": 0.0})
         return timeline
 
@@ -131,6 +135,13 @@ class OscOutput(Output):
             self.socket.sendto(datagram, self.address)
         if self.locked:
             self._set_locked(False, self._values(Timeline(), 0))
+        if self.state:
+            self._set_state("idle", self._values(Timeline(), 0))
+
+    def _set_state(self, state: str, values: Values) -> None:
+        if state != self.state:
+            self.state = state
+            self._emit("state", values | {"state": state})
 
     def _set_locked(self, locked: bool, values: Values) -> None:
         self._emit("lock", values | {"locked": int(locked)})
@@ -146,6 +157,7 @@ class OscOutput(Output):
             "phase": float(position % 1),
             "confidence": float(timeline.confidence),
             "locked": int(self.locked),
+            "state": self.state,
         }
 
     def _emit(self, event: str, values: Values) -> None:

@@ -61,7 +61,7 @@ class LostLockPolicy:
             last = (self.running or Timeline(now)).at(now)
             bpm = last.bpm if self.lost == "keep" else float(self.lost)
             self.running, self.coasting = (
-                replace(last, bpm=bpm, locked=True, confidence=timeline.confidence),
+                replace(last, bpm=bpm, locked=True, confidence=timeline.confidence, state=timeline.state),
                 True,
             )
         return self.running or timeline

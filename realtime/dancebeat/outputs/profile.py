@@ -10,9 +10,17 @@ from dancebeat.errors import DancebeatError, reading
 from dancebeat.formats.text import read_toml, refuse_unknown
 
 PROFILES = Path(__file__).parent / "profiles"
-EVENTS = ("beat", "bar", "resync", "tempo", "tick", "lock", "start", "stop")
-EXAMPLE = {"count": 1, "bar": 1, "bpm": 120.0, "phase": 0.0, "confidence": 1.0, "locked": 1}
-Values = dict[str, float]
+EVENTS = ("beat", "bar", "resync", "tempo", "tick", "lock", "state", "start", "stop")
+Values = dict[str, Any]
+EXAMPLE: Values = {
+    "count": 1,
+    "bar": 1,
+    "bpm": 120.0,
+    "phase": 0.0,
+    "confidence": 1.0,
+    "locked": 1,
+    "state": "locked",
+}
 
 
 @dataclass(frozen=True)

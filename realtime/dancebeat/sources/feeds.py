@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from dancebeat.core.actions import Action
 from dancebeat.core.frames import Frame, Observation
+from dancebeat.core.grid import RESTART_S
 from dancebeat.errors import DancebeatError
 from dancebeat.sources.camera import Camera, CameraSettings
 from dancebeat.system.threads import prefetch
@@ -63,7 +64,7 @@ class ReplayFeed:
         if wait > PATIENCE_S:
             return None
         event, self.upcoming = self.upcoming, self._take()
-        if self.upcoming and not -1 < self.upcoming.time - event.time < MAX_PAUSE_S:
+        if self.upcoming and not -RESTART_S < self.upcoming.time - event.time < MAX_PAUSE_S:
             self.start()
         return event
 

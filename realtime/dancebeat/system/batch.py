@@ -1,9 +1,11 @@
 """Work through many inputs at once. One bad file does not stop the rest."""
 
+import logging
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from logging.handlers import BufferingHandler
 from multiprocessing import active_children, get_context
 from pathlib import Path
 from typing import TypeVar
@@ -11,6 +13,7 @@ from typing import TypeVar
 from tqdm import tqdm
 
 from dancebeat.errors import DancebeatError
+from dancebeat.system.notices import say_once
 
 T = TypeVar("T")
 MAX_WORKERS = 4  # each one holds its own models and decoder
@@ -26,25 +29,32 @@ def each(
     workers = min(os.cpu_count() or 1, MAX_WORKERS, len(inputs))
     pool = ProcessPoolExecutor(workers, get_context("spawn"), set_up)
     try:
-        futures = [pool.submit(_attempt, work, path) for path in inputs]
+        futures = [pool.submit(_attempt_quietly, work, path) for path in inputs]
         for path, future in zip(inputs, tqdm(futures, unit="file", disable=None, leave=False)):
-            try:
-                yield path, future.result()
-            except BrokenProcessPool:  # a decoder crashed on one of the files; find out which
+            if isinstance(future.exception(), BrokenProcessPool):  # a decoder crashed; was it on this file?
                 with ProcessPoolExecutor(1, get_context("spawn"), set_up) as alone:
-                    again = alone.submit(_attempt, work, path)
-                    yield (
-                        path,
-                        DancebeatError(f"{path} crashed its worker.")
-                        if again.exception()
-                        else again.result(),
-                    )
+                    future = alone.submit(_attempt_quietly, work, path)
+            if isinstance(future.exception(), BrokenProcessPool):
+                yield path, DancebeatError(f"{path} crashed its worker.")
+                continue
+            result, notices = future.result()
+            for notice in notices:
+                say_once(*notice)
+            yield path, result
     except BaseException:
         for child in active_children():
             child.terminate()
         raise
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _attempt_quietly(
+    work: Callable[[Path], T], path: Path
+) -> tuple[T | DancebeatError, list[tuple[str, int]]]:
+    """With what it logged, so that the parent can leave out what another worker has said."""
+    logging.getLogger("dancebeat").handlers = [held := BufferingHandler(capacity=1000)]
+    return _attempt(work, path), [(record.getMessage(), record.levelno) for record in held.buffer]
 
 
 def _attempt(work: Callable[[Path], T], path: Path) -> T | DancebeatError:

@@ -1,26 +1,81 @@
-"""One step from evidence to pulse, confidence and lock. Live and offline tracking both take it."""
+"""One step from evidence to pulse, confidence and state. Live and offline tracking both take it."""
 
-import numpy as np
-
-from dancebeat.tracking.confidence import Confidence
-from dancebeat.tracking.hmm import Hmm, Pulse, read_pulse
-from dancebeat.tracking.tuning import Tuning
+from dancebeat.core.grid import RATE
+from dancebeat.core.timeline import PLAYING, State
+from dancebeat.options import Options
+from dancebeat.tracking.belief import Belief, Outlook, Peak, find_peak
+from dancebeat.tracking.confidence import confidence, signs
+from dancebeat.tracking.dancing import DancingGate
+from dancebeat.tracking.evidence import NOBODY, Evidence
+from dancebeat.tracking.evidence_stream import leading_kind
+from dancebeat.tracking.flywheel import Flywheel
+from dancebeat.tracking.model import Model
 
 
 class Decoder:
-    def __init__(self, hmm: Hmm, tuning: Tuning) -> None:
-        self.hmm, self.release = hmm, tuning.release
-        self.belief, self.judge = hmm.uniform(), Confidence(tuning.confidence)
-        self.pulse, self.confidence, self.locked = Pulse(0, 120), 0.0, False
+    def __init__(self, models: dict[str, Model], options: Options) -> None:
+        self.models, self.gate, self.vote = models, DancingGate(), NOBODY
+        self.heard: set[str] = set()
+        self.belief, self.wheel = Belief(models["pose"].tuning, options.bpm), Flywheel()
+        self.peak: Peak | None = None
+        self.phasor = 0j
+        self.signs: tuple[float, ...] = ()
+        self.state: State = "idle"
+        self.confidence = self.coasted_beats = 0.0
+        self.step_number = -1
 
-    def step(self, logits: np.ndarray, weight: float, future: np.ndarray | None = None) -> None:
-        """`future` is what later evidence says of this step."""
-        self.belief = belief = self.hmm.observe(self.hmm.predict(self.belief), weight * logits)
-        if future is not None:
-            belief = belief * future / (belief * future).sum()
-        self.pulse = read_pulse(belief)
-        self.confidence = self.judge.update(logits, self.pulse)
+    @property
+    def streams(self) -> str:
+        return "+".join(sorted(self.heard))
 
-    def decide_lock(self, confidence: float, threshold: float) -> bool:
-        self.locked = confidence >= threshold * (self.release if self.locked else 1)
-        return self.locked
+    @property
+    def playing(self) -> bool:
+        return self.state in PLAYING
+
+    def start_from(self, bpm: float) -> None:
+        """Drop the lock and what was believed, for a tempo that the operator gave."""
+        self.belief.tempi = self.belief.even / 10
+        self.belief.suggest(bpm)
+        self.peak, self.state = None, "searching" if self.gate.open else "idle"
+
+    def step(
+        self,
+        evidence: list[Evidence],
+        options: Options,
+        future: Outlook | None = None,
+        dancing: bool | None = None,
+    ) -> None:
+        """`evidence` is all that has come since the last step. Offline, the other two look ahead."""
+        self.step_number += 1
+        self.heard.update(found.stream for found in evidence)
+        leading = leading_kind(self.heard)
+        tuning = self.belief.tuning = self.models[leading].tuning
+        self.belief.advance()
+        self.wheel.advance()
+        for found in evidence:
+            self.belief.absorb(found, self.step_number - found.step)
+            self.vote = found.dancing if found.stream == leading else self.vote
+        updated = self.belief.weigh_tempo()
+        tempi, phasors = self.belief.outlook(future)
+        if updated or not self.peak:
+            favourite = self.peak.place if self.peak and self.playing else None
+            self.peak = peak = find_peak(tempi, favourite, tuning.loyalty)
+            self.signs = signs(
+                peak.mass, self.belief.support[peak.place], abs(phasors[peak.place]), tuning.support_weight
+            )
+            self.confidence = confidence(
+                tuning.confidence.get(self.streams, tuning.usual_confidence), self.signs
+            )
+        self.phasor, was_playing = complex(phasors[self.peak.place]), self.playing
+        self._decide(self.gate.step(self.vote, tuning) if dancing is None else dancing, options)
+        if self.state == "locked":
+            self.wheel.follow(self.peak.bpm, self.phasor, tuning, afresh=not was_playing)
+
+    def _decide(self, dancing: bool, options: Options) -> None:
+        if self.confidence >= options.min_confidence and (dancing or not options.min_confidence):
+            self.state, self.coasted_beats = "locked", 0.0
+        elif dancing and self.playing and self.coasted_beats < options.coast * options.beats_per_bar:
+            self.state = "coasting"
+            self.coasted_beats += self.wheel.bpm / 60 / RATE
+        else:
+            self.state = "searching" if dancing else "idle"

@@ -1,14 +1,39 @@
-"""What a phase network says about one grid step: logits, laid out in one vector."""
+"""What is known of one grid step: the layout of the logits of a phase network, and what is read from them."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-MIN_BPM, MAX_BPM = 60.0, 180.0
 PHASES = 24  # bin k is k / 24 of a beat after the beat
-TEMPI = np.geomspace(MIN_BPM, MAX_BPM, 40)
 HINDSIGHT_STEPS = 15
+TEMPO_STEP = 3 ** (1 / 39)  # tempo bin k is 60 BPM times this to the power k
+TEMPO_BINS, VERSION_1_BINS = (-15, 48), (0, 40)  # the first, and one past the last
+
+
+def tempi_of(bins: tuple[int, int]) -> np.ndarray:
+    return 60 * TEMPO_STEP ** np.arange(*bins)
+
 
 PHASE = slice(0, PHASES)
 EARLIER_PHASE = slice(PHASES, 2 * PHASES)  # the phase HINDSIGHT_STEPS ago, now that its sequel is known
-TEMPO = slice(2 * PHASES, 2 * PHASES + len(TEMPI))
-DANCING = TEMPO.stop  # log-odds that somebody keeps a beat
-SIZE = DANCING + 1
+TEMPO = slice(2 * PHASES, -1)
+DANCING = -1  # log-odds that somebody keeps a beat
+
+FINE_BINS = np.arange(TEMPO_BINS[0], TEMPO_BINS[1] - 0.9, 0.5)  # the decoder's tempi lie twice as close
+FINE_TEMPI = 60 * TEMPO_STEP**FINE_BINS
+NOBODY = -4.0
+UPDATE_STEPS = 10  # tempo is weighed once in this many steps
+
+
+class Evidence(NamedTuple):
+    """What one stream says of one step, weighted by how far it is trusted.
+
+    A phasor's angle is the phase, and its length, from 0 to 1, how sure the network is.
+    """
+
+    stream: str
+    step: int
+    phasor: complex = 0
+    earlier_phasor: complex = 0
+    dancing: float = NOBODY  # a vote; above 0 speaks for dancing
+    tempo: np.ndarray | None = None  # logits over FINE_TEMPI, once an update

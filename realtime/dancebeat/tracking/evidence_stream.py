@@ -1,115 +1,135 @@
-"""Observations at any rate in, one fused evidence vector a grid step out."""
+"""Observations at any rate in, evidence for each grid step out. No stream waits for another."""
 
+import logging
 import math
 from collections import deque
+from collections.abc import Collection
+from functools import cache
 
 import numpy as np
 
 from dancebeat.core.frames import FIELDS, Observation
 from dancebeat.core.grid import MAX_GAP_S, RATE, RESTART_S, Grid
 from dancebeat.core.skeleton import clean_keypoints
+from dancebeat.system.notices import say_once
 from dancebeat.tracking import evidence
-from dancebeat.tracking.features import MotionFeatures
-from dancebeat.tracking.model import Model, tuning_of
+from dancebeat.tracking.evidence import Evidence
+from dancebeat.tracking.features import MotionFeatures, PoseFeatures
+from dancebeat.tracking.model import Model
 from dancebeat.tracking.networks import open_network
 from dancebeat.tracking.spectrum import Spectrum
 
-NOBODY = np.zeros(evidence.SIZE, np.float32)
-NOBODY[evidence.DANCING] = -6
-Step = tuple[float, np.ndarray]
+USUAL_MOTION = 0.03  # of dancing, in box heights a second
+FAINT_MOTION = 0.003  # lamps and a shaking camera leave less than this behind, however rhythmic
+STILL, RECENT_STEPS = 0.05, 5  # a dancer has stopped whose latest steps have this share of their level
+SLOW_GAP_S = 0.21  # a stream that is slower than this only disturbs the leading one
+SECOND_PHASE_SHARE = 0.5  # streams watch the same dancer, so a second one adds less than a whole
+_TURN = np.exp(2j * np.pi * np.arange(evidence.PHASES) / evidence.PHASES)
+
+
+@cache
+def _onto_fine_tempi(bins: tuple[int, int]) -> np.ndarray:
+    """Catmull-Rom weights, (fine tempi, bins). Linear ones would pull every peak onto a bin."""
+    d = np.abs(evidence.FINE_BINS.clip(bins[0], bins[1] - 1)[:, None] - np.arange(*bins))
+    weights = np.where(d < 1, 1.5 * d**3 - 2.5 * d**2 + 1, (d < 2) * (-0.5 * d**3 + 2.5 * d**2 - 4 * d + 2))
+    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
 class _Stream:
     """One kind of input, from samples to evidence."""
 
     def __init__(self, model: Model, first_step: int) -> None:
-        self.features, self.network, self.tuning = model.features(), open_network(model), model.tuning
-        self.grid = Grid(RATE, keypoints=model.input == "pose")
-        self.grid.steps = first_step
-        self.spectrum = Spectrum(self.features.size, self.tuning) if model.input == "motion" else None
-        self.waiting: deque[tuple[np.ndarray | float, float] | None] = deque()  # for the network to answer
-        self.ready: deque[np.ndarray] = deque()
-        self.age, self.seen = 0, 0.0
+        if model.licence != "MIT":
+            advice = "For a paid show, use --model free."
+            say_once(f"The weights in use are for research only ({model.licence}). {advice}", logging.WARNING)
+        self.model, self.features, self.network = model, model.features(), open_network(model)
+        self.grid, self.spectrum = Grid(RATE, keypoints=model.input == "pose"), Spectrum()
+        self.grid.steps = self.first_step = self.step = first_step
+        self.waiting: deque[tuple[float, bool, np.ndarray | None]] = deque()  # for the network to answer
+        self.phase_share, self.recent_level = 1.0, 0.0
+        self.tempo_logits: list[np.ndarray] = []
+        self.seen, self.had_joints = -math.inf, False
 
-    def push(self, time: float, sample: np.ndarray | None) -> None:
-        if sample is not None:
-            self.seen = time
-        elif time - self.seen > MAX_GAP_S:
-            sample = np.zeros_like(self.grid.sample)
-        else:
-            return
+    def push(self, time: float, sample: np.ndarray) -> list[Evidence]:
+        outputs = []
         for step in self.grid.push(time, clean_keypoints(sample) if self.grid.keypoints else sample):
             features = self.features.step(step)
-            if self.spectrum and isinstance(self.features, MotionFeatures):
-                enough = 6 * math.log(max(float(self.features.level[0]) / self.tuning.faint_motion, 0.25))
-                self.waiting.append((self.spectrum.step(features), enough))
-            else:
-                self.waiting.append((0, math.inf) if step[:, 2].any() else None)
-            self.complete(self.network.push(features))
+            self.waiting.append(self._measure(step, features))
+            outputs += self.network.push(features)
+        return [self._read(logits) for logits in outputs]
 
-    def complete(self, outputs: list[np.ndarray]) -> None:
-        for logits in outputs:
-            self.age += 1
-            if self.age <= evidence.HINDSIGHT_STEPS:
-                logits[evidence.EARLIER_PHASE] = 0
-            if extra := self.waiting.popleft():
-                logits[evidence.TEMPO] += extra[0]
-                logits[evidence.DANCING] = min(logits[evidence.DANCING], extra[1])
-            self.ready.append(logits if extra else NOBODY)
+    def finish(self) -> list[Evidence]:
+        return [self._read(logits) for logits in self.network.finish()]
+
+    def _measure(self, sample: np.ndarray, features: np.ndarray) -> tuple[float, bool, np.ndarray | None]:
+        """What needs no network: how much moves, whether that has just stopped, and the spectrum."""
+        if isinstance(self.features, MotionFeatures):
+            level, energy = float(self.features.level[0]), float(np.abs(sample).mean())
+            self.recent_level += (energy - self.recent_level) / RECENT_STEPS
+            shape_of_motion = np.arcsinh(sample / (energy + FAINT_MOTION))
+            return level, self.recent_level < STILL * level, self.spectrum.push(shape_of_motion)
+        had_joints, self.had_joints = self.had_joints, bool(sample[:, 2].any())
+        level = USUAL_MOTION * (had_joints and self.had_joints)
+        return level, False, self.spectrum.push(features[PoseFeatures.MOVEMENT])
+
+    def _read(self, logits: np.ndarray) -> Evidence:
+        (level, stopped, spectrum), tuning, step = self.waiting.popleft(), self.model.tuning, self.step
+        self.step += 1
+        if level < FAINT_MOTION:
+            self.tempo_logits = []
+            return Evidence(self.model.input, step)
+        self.tempo_logits.append(logits[evidence.TEMPO])
+        tempo = None
+        if spectrum is not None:
+            tempo = tuning.spectrum_weight * spectrum + tuning.network_weight * self._network_tempo()
+        odds = np.exp(logits[: evidence.TEMPO.start].clip(-30, 30)).reshape(2, -1)
+        now, earlier = (self.phase_share * (odds @ _TURN) / odds.sum(axis=1)).tolist()
+        if step - self.first_step < evidence.HINDSIGHT_STEPS:
+            earlier = 0
+        vigour = math.log(min(max(level / USUAL_MOTION, 0.3), 1))
+        dancing = float(logits[evidence.DANCING]) + tuning.vigour_weight * vigour - tuning.dancing_bias
+        return Evidence(self.model.input, step, now, earlier, evidence.NOBODY if stopped else dancing, tempo)
+
+    def _network_tempo(self) -> np.ndarray:
+        """Log-odds against an even guess. They have a floor, because a network can be sure and wrong."""
+        logits, self.tempo_logits = np.array(self.tempo_logits), []
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        even = np.log(40 * odds / odds.sum(axis=1, keepdims=True) + 0.1).sum(axis=0) / evidence.UPDATE_STEPS
+        return _onto_fine_tempi(self.model.tempo_bins) @ even
 
 
 class EvidenceStream:
-    def __init__(self, models: dict[str, Model]) -> None:
-        self.models, self.tuning = models, tuning_of(models)
+    """Step k lies at `origin` + k / RATE. After a jump in time, make a new one."""
+
+    def __init__(self, models: dict[str, Model], origin: float) -> None:
+        self.models, self.origin, self.latest = models, origin, origin
         self.streams: dict[str, _Stream] = {}
-        self.origin = self.latest = -np.inf
-        self.steps = 0
 
-    @property
-    def weight(self) -> float:
-        """How far the HMM should believe this evidence."""
-        return self.tuning.video_weight if "motion" in self.streams else 1.0
+    def continues_with(self, time: float) -> bool:
+        return abs(time - self.latest) <= RESTART_S
 
-    def push(self, observation: Observation) -> list[Step]:
-        """The time and evidence of each step that is now complete."""
-        time, before_jump = observation.time, []
-        if not np.isfinite(time) or -RESTART_S <= time - self.latest <= 0:
-            return []
-        if abs(time - self.latest) > RESTART_S:
-            before_jump, self.streams, self.steps = self.finish(), {}, 0
-        self.latest = time
-        if not self.streams:
-            self.origin = time
+    def push(self, observation: Observation) -> list[Evidence]:
+        """Pose may come late, so each stream's samples need be in order only among themselves."""
+        self.latest, time, found = max(self.latest, observation.time), observation.time - self.origin, []
+        leading = leading_kind(self.streams)
         for kind, field in FIELDS.items():
-            if (sample := getattr(observation, field)) is not None and kind not in self.streams:
-                self.streams[kind] = _Stream(self.models[kind], self.steps)
-            if kind in self.streams:
-                self.streams[kind].push(time - self.origin, sample)
-        return before_jump + self._fused_steps()
+            sample, stream = getattr(observation, field), self.streams.get(kind)
+            if sample is not None and time >= 0 and (not stream or time - stream.grid.time > RESTART_S):
+                stream = self.streams[kind] = _Stream(self.models[kind], math.ceil(time * RATE - 0.05))
+            if not stream or time <= stream.grid.time:
+                continue
+            if sample is not None:
+                stream.phase_share = 1 if kind == leading_kind(self.streams) else SECOND_PHASE_SHARE
+                too_slow, stream.seen = kind != leading and SLOW_GAP_S < time - stream.seen < math.inf, time
+                found += stream.push(time, sample * (not too_slow))
+            elif kind == leading and time - stream.seen > MAX_GAP_S:
+                found += stream.push(time, np.zeros_like(stream.grid.sample))
+        return found
 
-    def finish(self) -> list[Step]:
-        """The steps that a two-way network has held back."""
-        for stream in self.streams.values():
-            stream.complete(stream.network.finish())
-        return self._fused_steps()
-
-    def _fused_steps(self) -> list[Step]:
-        steps = []
-        while self.streams and all(stream.ready for stream in self.streams.values()):
-            fused = fuse(
-                [stream.ready.popleft() for stream in self.streams.values()], self.tuning.fused_weight
-            )
-            steps.append((self.origin + self.steps / RATE, fused))
-            self.steps += 1
-        return steps
+    def finish(self) -> list[Evidence]:
+        """What two-way networks have held back."""
+        return [found for stream in self.streams.values() for found in stream.finish()]
 
 
-def fuse(opinions: list[np.ndarray], weight: float) -> np.ndarray:
-    """A network that is unsure answers flatly, so the sum leans on whichever sees more at the moment."""
-    opinions = [logits for logits in opinions if logits is not NOBODY] or [NOBODY]
-    if len(opinions) == 1:
-        return opinions[0]
-    total = np.sum(opinions, axis=0)
-    fused = weight * total
-    fused[evidence.DANCING] = total[evidence.DANCING] / len(opinions)
-    return fused
+def leading_kind(kinds: Collection[str]) -> str:
+    return "motion" if "motion" in kinds else "pose"

@@ -26,6 +26,7 @@ class PoseFeatures:
     """Posture, velocity and sway of 13 joints, in body sizes. Points are complex numbers, x + iy."""
 
     size = 13 * 8
+    MOVEMENT = slice(13 * 2, 13 * 7)  # velocity, sway and speed
 
     def __init__(self) -> None:
         self.points = self.rest = np.zeros(13, np.complex64)

@@ -1,23 +1,29 @@
 """Trained networks, and what they say of themselves."""
 
 import json
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from dancebeat.errors import DancebeatError, reading
+from dancebeat.options import SETS, Options, Unchosen
 from dancebeat.system.onnx_session import open_session
+from dancebeat.tracking.evidence import TEMPO_BINS, VERSION_1_BINS, tempi_of
 from dancebeat.tracking.features import FEATURE_VERSION, FEATURES
-from dancebeat.tracking.tuning import Tuning
+from dancebeat.tracking.tuning import VERSION_1, described_tuning
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+RESEARCH_ONLY = "AIST Dance Video Database terms"
+DEFAULT_SETS = {"pose": "research", "motion": "free"}
 WEIGHTS = Path(__file__).parent.parent / "weights"
 
 
 class Model:
     """An ONNX file. Its metadata says what it reads and what it gives."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, offline: bool = False) -> None:
         self.path = path
         self.session = open_session(path)
         metadata = self.session.get_modelmeta().custom_metadata_map
@@ -31,7 +37,15 @@ class Model:
             self.output: str = self.description["output"]
             self.features = FEATURES[self.input]
             self.causal: bool = self.description["causal"]
-            self.tuning = Tuning.described_by(self.description.get("tuning", {}))
+            self.licence: str = self.description.get("licence", RESEARCH_ONLY)
+            first, stop = self.description.get("tempo_bins", VERSION_1_BINS)
+            if not TEMPO_BINS[0] <= first < stop <= TEMPO_BINS[1]:
+                raise ValueError(f"its tempo_bins lie outside {TEMPO_BINS}")
+            self.tempo_bins: tuple[int, int] = first, stop
+            self.own_tuning = (VERSION_1 if self.description["format"] == 1 else {}) | self.description.get(
+                "tuning", {}
+            )
+            self.tuning = described_tuning(self.input, offline, self.own_tuning)
 
     @property
     def streams(self) -> bool:
@@ -39,17 +53,45 @@ class Model:
         return self.causal and self.output == "phase"
 
 
-def tuning_of(models: dict[str, Model]) -> Tuning:
-    """That of the first model that has its own."""
-    return next((model.tuning for model in models.values() if model.tuning != Tuning()), Tuning())
+def within_reach(models: dict[str, Model], options: Options) -> Options:
+    """A version 1 model knows fewer tempi. The default range shrinks to fit it, and a chosen one must fit."""
+    low, high = options.bpm
+    for model in models.values():
+        slowest, *_, fastest = tempi_of(model.tempo_bins).round(3).tolist()
+        if (low < slowest or high > fastest) and not isinstance(options.bpm, Unchosen):
+            raise DancebeatError(
+                f"With {model.path.name}, only {slowest:.0f}-{fastest:.0f} BPM is trackable."
+            )
+        low, high = max(low, slowest), min(high, fastest)
+    return options if (low, high) == options.bpm else replace(options, bpm=(low, high))
 
 
-def load_models(paths: tuple[Path, ...] = ()) -> dict[str, Model]:
-    """The model for each kind of input: the shipped one, unless `paths` (files or folders) has another."""
-    files = [file for path in paths for file in (sorted(path.glob("*.onnx")) or [path])]
-    return _shipped_models() | {model.input: model for model in map(Model, files)}
+def file_name(kind: str, two_way: bool = False) -> str:
+    return f"{kind}{'-two-way' * two_way}.onnx"
+
+
+def strictest_licence(licences: Iterable[str]) -> str:
+    return next((licence for licence in licences if licence != "MIT"), "MIT")
+
+
+def load_models(chosen: Iterable[Path | str] = (), offline: bool = False) -> dict[str, Model]:
+    """The model for each kind of input. Each choice, a set, a file or a folder, replaces those before."""
+    models = {kind: _shipped(name, kind, offline) for kind, name in DEFAULT_SETS.items()}
+    for choice in map(Path, chosen):
+        if str(choice).lower() in SETS:
+            models = {kind: _shipped(str(choice).lower(), kind, offline) for kind in DEFAULT_SETS}
+        else:
+            found = [Model(path, offline) for path in sorted(choice.glob("*.onnx")) or [choice]]
+            models |= {model.input: model for model in sorted(found, key=lambda m: m.causal != offline)}
+    return models
+
+
+def shipped_path(set_name: str, kind: str, two_way: bool = False) -> Path:
+    """A model with no two-way twin serves offline too."""
+    path = WEIGHTS / set_name / file_name(kind, two_way)
+    return path if path.exists() else path.with_name(file_name(kind))
 
 
 @cache
-def _shipped_models() -> dict[str, Model]:
-    return {kind: Model(WEIGHTS / f"{kind}.onnx") for kind in ("pose", "motion")}
+def _shipped(set_name: str, kind: str, offline: bool) -> Model:
+    return Model(shipped_path(set_name, kind, offline), offline)

@@ -1,50 +1,82 @@
-"""Tracking with the whole recording in hand: the same networks and HMM, run both ways."""
+"""Tracking with the whole recording in hand: the same decoder, told what the future holds."""
 
+import math
 from collections.abc import Iterable, Iterator
-
-import numpy as np
+from dataclasses import replace
 
 from dancebeat.core.frames import Observation
 from dancebeat.core.grid import RATE
-from dancebeat.core.timeline import Timeline, wrap
-from dancebeat.options import Options
+from dancebeat.core.timeline import Timeline
+from dancebeat.options import Options, Unchosen
+from dancebeat.tracking.belief import Belief, Outlook
+from dancebeat.tracking.dancing import dancing_steps
 from dancebeat.tracking.decoder import Decoder
-from dancebeat.tracking.evidence_stream import EvidenceStream
-from dancebeat.tracking.hmm import Hmm
-from dancebeat.tracking.model import Model, tuning_of
+from dancebeat.tracking.evidence import NOBODY, Evidence
+from dancebeat.tracking.evidence_stream import EvidenceStream, leading_kind
+from dancebeat.tracking.model import Model
+from dancebeat.tracking.tuning import Tuning
 
-BLOCK, LOOKAHEAD = 80 * RATE, 20 * RATE  # smoothing block by block keeps memory flat
-WARM_UP = 3 * RATE  # confidence takes this long to rise, and offline there is no need to wait for it
+BLOCK, LOOKAHEAD = 80 * RATE, 30 * RATE  # smoothing block by block keeps memory flat
+ANY_GUESS = 1e-12  # a threshold of 0 would also give beats where nobody dances
+Steps = list[list[Evidence]]
 
 
-def _futures(hmm: Hmm, steps: list[np.ndarray]) -> Iterator[np.ndarray]:
-    """The backward half of forward-backward."""
+def stretches(observations: Iterable[Observation], models: dict[str, Model]) -> Iterator[tuple[float, Steps]]:
+    """The start, and the evidence of each step, from one jump in time to the next."""
+
+    def by_step(stream: EvidenceStream, found: list[Evidence]) -> Iterator[tuple[float, Steps]]:
+        if found := found + stream.finish():
+            steps: Steps = [[] for _ in range(max(evidence.step for evidence in found) + 1)]
+            for evidence in found:
+                steps[evidence.step].append(evidence)
+            yield stream.origin, steps
+
+    stream, found = EvidenceStream(models, math.inf), list[Evidence]()
+    for observation in observations:
+        if math.isfinite(observation.time):
+            if not stream.continues_with(observation.time):
+                yield from by_step(stream, found)
+                stream, found = EvidenceStream(models, observation.time), []
+            found += stream.push(observation)
+    yield from by_step(stream, found)
+
+
+def _futures(steps: Steps, tuning: Tuning, options: Options) -> Iterator[Outlook]:
     for start in range(0, len(steps), BLOCK):
-        futures = [hmm.uniform()]
-        for logits in steps[start : start + BLOCK + LOOKAHEAD][:0:-1]:
-            futures.append(hmm.predict(hmm.observe(futures[-1], logits), backward=True))
+        belief, futures = Belief(tuning, options.bpm, direction=-1), []
+        for evidence in steps[start : start + BLOCK + LOOKAHEAD][::-1]:
+            belief.advance()
+            futures.append(belief.outlook())
+            for found in evidence:
+                belief.absorb(found)
+            belief.weigh_tempo()
         yield from futures[::-1][:BLOCK]
+
+
+def decode_both_ways(steps: Steps, models: dict[str, Model], options: Options) -> Iterator[Decoder]:
+    """The decoder after each step. Unless a threshold was chosen, it guesses wherever somebody dances."""
+    threshold = ANY_GUESS if isinstance(options.min_confidence, Unchosen) else options.min_confidence
+    options = replace(options, min_confidence=threshold, coast=0)
+    leading = leading_kind({found.stream for evidence in steps for found in evidence})
+    cast = [next((found.dancing for found in step if found.stream == leading), NOBODY) for step in steps]
+    tuning, decoder = models[leading].tuning, Decoder(models, options)
+    for evidence, future, dancing in zip(
+        steps, _futures(steps, tuning, options), dancing_steps(cast, tuning)
+    ):
+        decoder.step(evidence, options, future, bool(dancing))
+        yield decoder
 
 
 def offline_timelines(
     observations: Iterable[Observation], models: dict[str, Model], options: Options
 ) -> list[Timeline]:
-    stream, tuning = EvidenceStream(models), tuning_of(models)
-    decoder = Decoder(hmm := Hmm(tuning.offline), tuning)
-    hmm.limit(*options.bpm)
-    steps = [step for observation in observations for step in stream.push(observation)] + stream.finish()
-    pulses, confidences = [], []
-    for (_, logits), future in zip(steps, _futures(hmm, [stream.weight * logits for _, logits in steps])):
-        decoder.step(logits, stream.weight, future)
-        pulses.append(decoder.pulse)
-        confidences.append(decoder.confidence)
-    timelines = [Timeline()]
-    for index, ((time, _), pulse) in enumerate(zip(steps, pulses)):
-        confidence = max(confidences[index : index + WARM_UP])
-        locked = decoder.decide_lock(confidence, options.min_confidence)
-        time += options.offset_s
-        position = timelines[-1].beat_at(time)
-        timelines.append(
-            Timeline(time, position + wrap(pulse.phase - position), pulse.bpm, confidence, locked)
-        )
-    return timelines[1:]
+    timelines = []
+    for origin, steps in stretches(observations, models):
+        for step, decoder in enumerate(decode_both_ways(steps, models, options)):
+            time, wheel = origin + step / RATE + options.offset_s, decoder.wheel
+            pulse = time, wheel.beat, wheel.bpm, decoder.confidence, decoder.playing
+            certainty = min(abs(decoder.phasor), 1)
+            timelines.append(Timeline(*pulse, state=decoder.state, phase_certainty=certainty))
+        # The next stretch may be far away, and this one's beats must not run on towards it.
+        timelines.append(replace(timelines[-1].at(time + 1 / RATE), locked=False, state="idle"))
+    return timelines

@@ -6,14 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from dancebeat.core.actions import TEMPO_LIMITS
-from dancebeat.core.tempo import smoothed
 from dancebeat.core.timeline import Timeline, wrap
-from dancebeat.tracking.hmm import Pulse
 
 SAME_TEMPO = 0.11  # octaves, about 8%
 MAX_TAP_GAP_S = 2.0
 MIN_TAPS = 3
-TRIM_S, MAX_TRIM, SMOOTHING_STEPS = 5.0, 0.015, 20
 FREE_RUN_S = 8.0  # a beat that has run free for longer has drifted
 
 
@@ -49,7 +46,7 @@ class Steering:
     def __init__(self) -> None:
         self.timeline = Timeline()
         self.dancer = Timeline()
-        self.hold, self.trim = False, 0.0
+        self.hold = False
         self.vouched = -math.inf  # when the operator's phase was last known to be right
         self.reset()
 
@@ -69,16 +66,11 @@ class Steering:
         if on_beat:
             self.vouched = time
 
-    def follow(self, time: float, pulse: Pulse) -> None:
+    def follow(self, dancer: Timeline) -> None:
         """Take up the dancer's locked pulse."""
-        error = wrap(pulse.phase - self.dancer.beat_at(time))
-        leapt = abs(error) > 0.15 or abs(math.log2(pulse.bpm / self.dancer.bpm)) > SAME_TEMPO
-        # The HMM's tempo leans towards the networks' guess, and ripples within each beat. How fast its phase
-        # really turns has no such bias.
-        trim = 0 if leapt else self.trim + 60 * error / TRIM_S / pulse.bpm
-        self.trim = min(max(trim, -MAX_TRIM), MAX_TRIM)
-        trimmed = pulse.bpm * (1 + self.trim)
-        bpm = smoothed(self.dancer.bpm, trimmed, 1 / SMOOTHING_STEPS, 0.03 / (1 + self.trim))
+        time, bpm = dancer.time, dancer.bpm
+        error = wrap(dancer.beat - self.dancer.beat_at(time))
+        leapt = abs(error) > 0.15 or abs(math.log2(bpm / self.dancer.bpm)) > SAME_TEMPO
         self.dancer = Timeline(time, self.dancer.beat_at(time) + error, bpm)
         if self.hold:
             return
@@ -87,7 +79,7 @@ class Steering:
             self.reset()  # a long pause: this is another song
         if self.manual or (self.corrected and leapt):
             # The operator knows the beat better than the networks do, until the tempo really changes.
-            ratio = octave_between(self.timeline.bpm, pulse.bpm)
+            ratio = octave_between(self.timeline.bpm, bpm)
             self.reset()
             if ratio:
                 shift = position - ratio * self.dancer.beat

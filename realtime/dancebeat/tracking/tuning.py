@@ -1,37 +1,111 @@
 """Every fitted number of the decoder. A model's metadata may replace any of them, under `tuning`."""
 
-from dataclasses import dataclass
-
-
-@dataclass(frozen=True)
-class HmmTuning:
-    """Successive steps are far from independent, so each logit counts for much less than 1."""
-
-    phase: float = 0.09
-    earlier_phase: float = 0.05
-    tempo: float = 0.13
-    drift: float = 0.002  # chance a step of moving to each neighbouring tempo
-    jump: float = 1e-3  # chance a step of landing anywhere
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 
 @dataclass(frozen=True)
 class Tuning:
-    """The defaults are those of version 1 models."""
+    """The defaults are for live motion."""
 
-    live: HmmTuning = HmmTuning()
-    offline: HmmTuning = HmmTuning(phase=0.03, earlier_phase=0.03, tempo=0.05, jump=1e-7)
-    corrected_jump: float = 1e-9  # after a correction, only long and strong evidence may change the tempo
-    fused_weight: float = (
-        0.75  # streams watch the same dancer, so together they are worth less than their sum
+    # How far this stream's word on tempo is trusted in each update, alone or beside another.
+    spectrum_weight: float = 0.85
+    network_weight: float = 0.125
+
+    # The rest is taken from the leading stream: motion, where there is any.
+    # Tempo. The chances are for each update.
+    coherence_weight: float = 0.0  # of how steadily the networks' phase turns at a tempo
+    drift: float = 0.007  # to each neighbouring tempo
+    jump: float = 3e-4  # to any tempo
+    to_no_beat: float = 0.135
+    from_no_beat: float = 0.0025
+    no_beat_evidence: float = -0.43  # the logit of "no beat" in each update
+    octave_weight: float = 1.0  # of two octaves, the one nearer the middle of the range is preferred
+    loyalty: float = 20.0  # how much likelier than the tempo being sent another must be
+
+    # Phase.
+    phase_memory_s: float = 0.8
+    hindsight: float = 0.3  # share of the phase that comes from half a second ago
+    gain: float = 2.5  # share of an error that is made up in a beat, when the phase is certain
+    bend: float = 0.018  # the most that a beat is stretched for that
+    certain_bend: float = 0.07  # and how much more when the phase is certain
+    trim_rate: float = 0.12  # how fast a lasting error corrects the tempo
+    tempo_smoothing_s: float = 2.5
+
+    # Whether anybody dances. Votes fill and drain a store, which is measured in logit-seconds.
+    dancing_bias: float = 1.2  # the logit that speaks neither for dancing nor against it
+    vigour_weight: float = 0.6  # of the log of the motion's level: people who do not dance move less
+    dancing_start: float = 0.6
+    dancing_full: float = 2.0
+    benefit_of_doubt: float = 1.2  # added to each vote once somebody has danced
+    dancing_rates: tuple[float, float] = (-6.0, 2.5)  # the most that one second takes and gives
+
+    support_weight: float = (
+        5.0  # in confidence, of the latest evidence against the belief, which lets go slowly
     )
-    video_weight: float = 0.3  # the networks learned from drawings, and are too sure of real video
-    faint_motion: float = 0.006  # lamps and a shaking camera leave less than this behind, however rhythmic
-    spectrum_memory_s: float = 6.0
-    spectrum_weight: float = 5.0
-    confidence: tuple[float, ...] = (-0.73, 1.0, 0.67)  # a logistic regression on `Confidence.signs`
-    release: float = 0.8  # the lock holds until confidence falls below this share of the threshold
+    # For each set of streams, a logistic regression on `confidence.signs`. tools/calibrate.py fits them.
+    confidence: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    usual_confidence: tuple[float, ...] = (-0.45, 0.35, 1.8)  # for a set that has none
 
-    @classmethod
-    def described_by(cls, metadata: dict) -> "Tuning":
-        parts: dict = {k: HmmTuning(**v) for k, v in metadata.items() if isinstance(v, dict)}
-        return cls(**metadata | parts)
+
+_POSE = Tuning(
+    spectrum_weight=0.15,
+    network_weight=0.03,
+    coherence_weight=2.0,
+    jump=0.005,
+    to_no_beat=0.08,
+    from_no_beat=0.05,
+    no_beat_evidence=0.3,
+    octave_weight=0.1,
+    loyalty=2.0,
+    phase_memory_s=0.3,
+    hindsight=0.4,
+    gain=3.9,
+    certain_bend=0.5,
+    trim_rate=0.15,
+    dancing_bias=2.0,
+    usual_confidence=(0.7, 0.45, 0.0),
+)
+_OFFLINE = Tuning(
+    spectrum_weight=0.28,
+    network_weight=0.0,
+    coherence_weight=0.5,
+    drift=0.025,
+    jump=3e-5,
+    to_no_beat=2e-4,
+    from_no_beat=0.01,
+    no_beat_evidence=-0.1,
+    octave_weight=0.1,
+    loyalty=1.0,
+    phase_memory_s=1.5,
+    bend=0.02,
+    trim_rate=0.02,
+    tempo_smoothing_s=1.0,
+    support_weight=25.0,
+    usual_confidence=(-0.3, 0.15, 1.0),
+    dancing_bias=-0.2,
+    vigour_weight=1.0,
+    dancing_start=1.3,
+    dancing_full=4.0,
+    benefit_of_doubt=1.5,
+)
+_OFFLINE_POSE = replace(
+    _OFFLINE,
+    spectrum_weight=0.1,
+    network_weight=0.02,
+    coherence_weight=1.5,
+    phase_memory_s=2.5,
+    gain=3.5,
+    certain_bend=0.4,
+    trim_rate=0.15,
+    tempo_smoothing_s=2.0,
+    dancing_bias=1.5,
+    support_weight=5.0,
+)
+# Those models carry no tuning. They learned from danced music, so their word counts for more.
+VERSION_1 = {"network_weight": 0.3, "certain_bend": 0.3}
+
+
+def described_tuning(kind: str, offline: bool, metadata: dict) -> Tuning:
+    live, both_ways = (Tuning(), _OFFLINE) if kind == "motion" else (_POSE, _OFFLINE_POSE)
+    return replace(both_ways if offline else live, **metadata)

@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import cv2
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from dancebeat.core.actions import Action
 from dancebeat.core.frames import Frame, Observation
 from dancebeat.options import Options
+from dancebeat.system.notices import say_once
 from dancebeat.system.threads import prefetch
 from dancebeat.vision.motion import MotionVision
 from dancebeat.vision.movenet import MoveNet, download_movenet, stored_movenet
@@ -20,24 +22,17 @@ FUSED_POSE_GAP_S = 1 / 11  # beside motion, pose is worth its cost on only some 
 HOW_TO_ADD_POSE = (
     "Tracking motion alone. To add pose, run `dancebeat doctor --get-pose` once, or give --pose-model."
 )
-log = logging.getLogger(__name__)
 
 
 def _open_pose(options: Options) -> MoveNet | OpenPose | None:
     if options.vision == "motion":
         return None
-    if lacks_pose(options):
-        log.info(HOW_TO_ADD_POSE)
+    if options.vision == "auto" and not (options.openpose_models or options.pose_model or stored_movenet()):
+        say_once(HOW_TO_ADD_POSE, logging.INFO)
         return None
     if options.vision == "openpose" or (options.vision == "auto" and options.openpose_models):
         return OpenPose(options.openpose_models, options.openpose_pose)
     return MoveNet(options.pose_model or stored_movenet() or download_movenet(), options.device)
-
-
-def lacks_pose(options: Options) -> bool:
-    return options.vision == "auto" and not (
-        options.openpose_models or options.pose_model or stored_movenet()
-    )
 
 
 class Observer:
@@ -49,12 +44,26 @@ class Observer:
         self.name = " and ".join(part.name for part in (self.pose, self.motion) if part)
         self.frame_time = self.pose_time = -math.inf
         self.chosen: tuple[float, ...] = ()
+        self.pose_thread = ThreadPoolExecutor(1)
+        self.posing: Future[Observation] | None = None
 
-    def see(self, frame: Frame) -> Observation:
-        return self._add_pose(*self._start(frame))
+    def see(self, frame: Frame) -> Iterator[Observation]:
+        """For live use. Motion never waits for pose, which comes when ready, with its own frame's time."""
+        if not (self.pose and self.motion):
+            yield self._add_pose(*self._start(frame))
+            return
+        finished, self.posing = (
+            (self.posing, None) if self.posing and self.posing.done() else (None, self.posing)
+        )
+        observation, image = self._start(frame, pose_is_free=not self.posing)
+        if image is not None:
+            self.posing = self.pose_thread.submit(self._add_pose, Observation(frame.time), image.copy())
+        yield observation
+        if finished:
+            yield finished.result()
 
     def watch(self, frames: Iterable[Frame]) -> Iterator[Observation]:
-        """As `see`, with decoding and motion running ahead of pose."""
+        """For files: one observation a frame, with decoding and motion running ahead of pose."""
         started = prefetch(self._start(frame) for frame in prefetch(frames, depth=3))
         return prefetch((self._add_pose(*pair) for pair in started), depth=32)
 
@@ -68,6 +77,7 @@ class Observer:
     def close(self) -> None:
         if self.pose:
             self.pose.close()
+        self.pose_thread.shutdown()
 
     def _crop(self, image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The region, and its corner in pixels."""
@@ -76,7 +86,7 @@ class Observer:
         right, bottom = corner + np.ceil(size * self.region[2:]).astype(int)
         return image[corner[1] : bottom, corner[0] : right], corner
 
-    def _start(self, frame: Frame) -> tuple[Observation, np.ndarray | None]:
+    def _start(self, frame: Frame, pose_is_free: bool = True) -> tuple[Observation, np.ndarray | None]:
         """Motion, and the picture if pose is due."""
         time = frame.time
         if 0 <= time - self.frame_time < self.frame_gap:
@@ -87,7 +97,9 @@ class Observer:
             motion = self.motion.see(time, self._crop(frame.grey_or_image)[0])
             box = self.motion.box * (self.region[2:] * 2) + self.region[:2] * 2
             seen = Observation(time, motion=motion, box=box)
-        if not self.pose or (self.motion and 0 <= time - self.pose_time < FUSED_POSE_GAP_S):
+        if not (self.pose and pose_is_free) or (
+            self.motion and 0 <= time - self.pose_time < FUSED_POSE_GAP_S
+        ):
             return seen, None
         self.pose_time = time
         return seen, frame.image

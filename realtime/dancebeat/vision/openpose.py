@@ -45,7 +45,7 @@ class OpenPose:
     def __init__(self, models: Path | None, pose: str) -> None:
         self.name = f"OpenPose {pose}"
         self.parameters = {"model_folder": str(models or "models"), "model_pose": pose, "render_pose": 0}
-        self.chooser = Chooser()
+        self.chooser, self.closed = Chooser(), False
         self.choose = self.chooser.choose
         self._start()
         try:
@@ -80,11 +80,12 @@ class OpenPose:
                 people = [to_coco(np.asarray(person)) for person in self._receive(FRAME_TIMEOUT_S)]
         except (EOFError, OSError):
             self.ready = False
-            if self.waited > FRAMES_BETWEEN_RESTARTS:
+            if self.waited > FRAMES_BETWEEN_RESTARTS and not self.closed:
                 log.warning("OpenPose stopped; starting it again.")
-                self.close()
+                self.child.close(wait_s=0.5)
                 self._start()
         return self.chooser.pick(people)
 
     def close(self) -> None:
+        self.closed = True
         self.child.close(wait_s=0.5)

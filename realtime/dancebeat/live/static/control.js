@@ -62,6 +62,7 @@ function update(next) {
   // Only on a change, so that what the operator is typing stays.
   if (String(before?.range) !== String(show.range)) [$("low").value, $("high").value] = show.range;
   if (before?.latency !== show.latency) $("latency").value = show.latency;
+  if (before?.threshold !== show.threshold) $("threshold").value = show.threshold;
   if (!before) $("lamps").replaceChildren(...Array.from({ length: show.beatsPerBar }, () => element("i")));
   $("outputs").replaceChildren(...Object.entries(show.outputs).flatMap(([name, status]) => [
     element("dt", name),
@@ -95,7 +96,7 @@ function drawTrace() {
   };
   line("#2b313d", (point) => point.threshold);
   line("#50ebaa", (point) => point.confidence);
-  line("#ffb43c", (point) => (point.locked ? Math.log(point.bpm / 50) / Math.log(4) : NaN));
+  line("#ffb43c", (point) => (point.locked ? Math.log(point.bpm / 40) / Math.log(5.5) : NaN));
   pen.fillStyle = "#8b93a3";
   for (const [index, point] of trace.entries()) {
     if (index && point.playing && Math.floor(point.beat) > Math.floor(trace[index - 1].beat)) {

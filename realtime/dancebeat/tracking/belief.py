@@ -1,0 +1,114 @@
+"""What the evidence says of tempo, over a long time, and of the phase at each tempo, over a short one.
+
+Tempo is a forward-mode HMM over FINE_TEMPI and one state for "no beat". Phase is a resonator at each tempo,
+fed with the networks' phasors, so it is ready the moment that the tempo changes.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from dancebeat.core.grid import RATE
+from dancebeat.tracking.evidence import FINE_TEMPI, HINDSIGHT_STEPS, UPDATE_STEPS, Evidence
+from dancebeat.tracking.tuning import Tuning
+
+CORRECTED_JUMP = 1e-9  # after the operator's word, only long and strong evidence may change the tempo
+_OCTAVES_APART = np.abs(np.log2(FINE_TEMPI[:, None] / FINE_TEMPI))
+_SAME = (_OCTAVES_APART < 0.05).astype(float)  # (tempi, tempi): within 3%
+_SAME_OR_OCTAVE = _SAME + (np.abs(_OCTAVES_APART - 1) < 0.05)
+
+
+class Outlook(NamedTuple):
+    """A belief at one step."""
+
+    tempi: np.ndarray  # chances; what they lack of 1 is "no beat"
+    phasors: np.ndarray
+
+
+class Peak(NamedTuple):
+    place: int  # in FINE_TEMPI
+    bpm: float
+    mass: float  # with its octaves
+
+
+class Belief:
+    """With `direction` -1 it runs backward in time."""
+
+    def __init__(self, tuning: Tuning, bpm: tuple[float, float], direction: int = 1) -> None:
+        self.tuning, self.direction, self.corrected = tuning, direction, False
+        self.turn = np.exp(2j * np.pi * FINE_TEMPI / 60 / RATE)
+        self.hindsight_turn = self.turn**HINDSIGHT_STEPS
+        self.phasors = np.zeros(len(FINE_TEMPI), complex)
+        self.pending = self.support = np.zeros(len(FINE_TEMPI))  # tempo logits: of this update, and the last
+        self.steps = 0
+        self.limit(*bpm)
+
+    def limit(self, low: float, high: float) -> None:
+        self.allowed = (low / 1.007 <= FINE_TEMPI) & (high * 1.007 >= FINE_TEMPI)
+        self.even = self.allowed / self.allowed.sum()
+        self.tempi = self.even / 2
+        self.outlying = np.maximum(
+            np.abs(np.log2(FINE_TEMPI**2 / low / high)) - 1, 0
+        )  # beyond its other octave
+
+    def advance(self) -> None:
+        self.steps += 1
+        self.phasors = self.phasors * (self._kept * (self.turn if self.direction > 0 else self.turn.conj()))
+
+    @property
+    def _kept(self) -> float:
+        return math.exp(-1 / RATE / self.tuning.phase_memory_s)
+
+    def absorb(self, evidence: Evidence, late_steps: int = 0) -> None:
+        hindsight, intake = self.tuning.hindsight, 1 - self._kept
+        phasors = (
+            intake * (1 - hindsight) * evidence.phasor
+            + intake * hindsight * evidence.earlier_phasor * self.hindsight_turn
+        )
+        self.phasors = self.phasors + (phasors * self.turn**late_steps if late_steps else phasors)
+        if evidence.tempo is not None:
+            self.pending = self.pending + evidence.tempo
+
+    def weigh_tempo(self) -> bool:
+        """Whether an update was due."""
+        if self.steps % UPDATE_STEPS:
+            return False
+        tuning, with_beat = self.tuning, self.tempi.sum()
+        jump, lost = (CORRECTED_JUMP,) * 2 if self.corrected else (tuning.jump, tuning.to_no_beat)
+        drifted = np.convolve(self.tempi, [tuning.drift, 1 - 2 * tuning.drift, tuning.drift], "same")
+        fresh = jump * with_beat + tuning.from_no_beat * (1 - with_beat)
+        no_beat = (1 - with_beat) * (1 - tuning.from_no_beat) + lost * with_beat
+        self.support = self.pending + tuning.coherence_weight * np.abs(self.phasors)
+        self.pending = np.zeros_like(self.pending)
+        logits = self.support - tuning.octave_weight * self.outlying - tuning.no_beat_evidence
+        tempi = (drifted * (1 - jump - lost) * self.allowed + fresh * self.even) * np.exp(
+            logits.clip(-30, 30)
+        )
+        self.tempi = tempi / (tempi.sum() + max(no_beat, 0))
+        return True
+
+    def suggest(self, bpm: float) -> None:
+        """The operator's word on tempo. Whether anybody dances to it is still for the evidence to say."""
+        odds = self.allowed * np.exp(-0.5 * (np.log(FINE_TEMPI / bpm) / 0.03) ** 2)
+        if odds.max() > 0.1:
+            self.tempi = self.tempi * odds * (self.tempi.sum() / (self.tempi @ odds))
+
+    def outlook(self, future: Outlook | None = None) -> Outlook:
+        """`future` is the outlook of a belief that has come back from later steps."""
+        if future is None:
+            return Outlook(self.tempi, self.phasors)
+        tempi = self.tempi * future.tempi * self.allowed.sum()
+        no_beat = max(1 - self.tempi.sum(), 0) * max(1 - future.tempi.sum(), 0)
+        return Outlook(tempi / (tempi.sum() + no_beat + 1e-300), (self.phasors + future.phasors) / 2)
+
+
+def find_peak(tempi: np.ndarray, favourite: int | None, loyalty: float) -> Peak:
+    """The centre of the heaviest peak. A mean over several peaks would lie where nothing is."""
+    masses = _SAME @ tempi
+    if favourite is not None:
+        masses *= 1 + (loyalty - 1) * (_OCTAVES_APART[favourite] < 0.1)
+    near = _SAME[masses.argmax()] * (tempi + 1e-300)
+    bpm = float(near @ FINE_TEMPI / near.sum())
+    index = int(np.abs(FINE_TEMPI - bpm).argmin())
+    return Peak(index, bpm, float(_SAME_OR_OCTAVE[index] @ tempi))

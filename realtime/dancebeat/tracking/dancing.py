@@ -1,0 +1,41 @@
+"""Is anybody dancing? Being unsure of the tempo is no answer to that."""
+
+from itertools import groupby
+
+import numpy as np
+
+from dancebeat.core.grid import RATE
+from dancebeat.tracking.tuning import Tuning
+
+SHORTEST_DANCE_S = 2.0
+
+
+class DancingGate:
+    """Votes fill and drain a store, so a doubtful moment is bridged and a clear stop is quick."""
+
+    def __init__(self) -> None:
+        self.store, self.open = 0.0, False
+
+    def step(self, vote: float, tuning: Tuning) -> bool:
+        lowest, highest = tuning.dancing_rates
+        vote += tuning.benefit_of_doubt * self.open
+        self.store = min(max(self.store + min(max(vote, lowest), highest) / RATE, 0), tuning.dancing_full)
+        self.open = self.store >= tuning.dancing_start or (self.open and self.store > 0)
+        return self.open
+
+
+def dancing_steps(votes: list[float], tuning: Tuning) -> np.ndarray:
+    """With the whole recording in hand: the gate from both ends, so that neither edge lags."""
+    passes = []
+    for direction in (1, -1):
+        gate = DancingGate()
+        passes.append(np.array([gate.step(vote, tuning) for vote in votes[::direction]])[::direction])
+    # Each pass opens late and closes late. Where only one is open, the vote itself decides.
+    dancing, start = np.zeros(len(votes), bool), 0
+    for either, run in groupby(passes[0] | passes[1]):
+        end = start + len(list(run))
+        inside = start + np.flatnonzero(np.array(votes[start:end]) > -tuning.benefit_of_doubt - 0.5)
+        if either and len(inside) > SHORTEST_DANCE_S * RATE:
+            dancing[inside[0] : inside[-1] + 1] = True
+        start = end
+    return dancing

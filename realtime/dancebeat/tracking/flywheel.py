@@ -1,0 +1,33 @@
+"""A steady pulse that follows the belief. It bends towards a new phase, and jumps only with a new tempo."""
+
+import cmath
+import math
+
+from dancebeat.core.grid import RATE
+from dancebeat.core.tempo import bent, smoothed
+from dancebeat.core.timeline import wrap
+from dancebeat.tracking.tuning import Tuning
+
+NEW_TEMPO = 0.05  # a larger change is another song
+MAX_TRIM = 0.015
+
+
+class Flywheel:
+    def __init__(self) -> None:
+        self.beat, self.bpm = 0.0, 120.0
+        self.trim = 0.0  # the belief's tempo lies on a grid; how fast its phase really turns does not
+
+    def advance(self) -> None:
+        self.beat += self.bpm / 60 / RATE
+
+    def follow(self, bpm: float, phasor: complex, tuning: Tuning, afresh: bool) -> None:
+        error, certainty = wrap(cmath.phase(phasor) / math.tau - self.beat), min(abs(phasor), 1)
+        if afresh or abs(bpm / self.bpm - 1) > NEW_TEMPO:
+            self.beat, self.bpm, self.trim = self.beat + error, bpm, 0.0
+            return
+        self.trim = min(max(self.trim + tuning.trim_rate * error * certainty / RATE, -MAX_TRIM), MAX_TRIM)
+        self.bpm = smoothed(
+            self.bpm, bpm * (1 + self.trim), 1 / RATE / tuning.tempo_smoothing_s, 2 * NEW_TEMPO
+        )
+        limit = tuning.bend + tuning.certain_bend * certainty**3
+        self.beat += (bent(self.bpm, error, tuning.gain * certainty, limit) - self.bpm) / 60 / RATE

@@ -1,0 +1,186 @@
+"""Holding the beat: the five states, coasting, what is no dancer, and slow pose. All on simulated time."""
+
+import threading
+from functools import cache
+
+import cv2
+import numpy as np
+import pytest
+
+from dancebeat import Options, Tracker
+from dancebeat.api import track_events
+from dancebeat.core.actions import Action
+from dancebeat.core.frames import Observation
+from dancebeat.core.grid import RATE
+from dancebeat.tracking.decoder import Decoder
+from dancebeat.tracking.evidence import FINE_TEMPI, UPDATE_STEPS, Evidence
+from dancebeat.tracking.model import load_models
+from dancebeat.vision import observer
+from harness import dance_pictures, errors_of, run, tempo_of
+from synthetic import drawn, simple_move, watch
+
+
+def decoded(scenes, **options):
+    """Each scene is its seconds, the tempo that the evidence shows (or None), and the vote on dancing."""
+    options = Options(**options)
+    decoder, rows = Decoder(load_models(), options), []
+    for seconds, bpm, dancing in scenes:
+        for step in range(len(rows), len(rows) + seconds * RATE):
+            tempo = 1.5 * np.exp(-0.5 * (np.log(FINE_TEMPI / bpm) / 0.03) ** 2) if bpm else 0 * FINE_TEMPI
+            phasor = 0.7 * np.exp(2j * np.pi * step / RATE * bpm / 60) if bpm else 0
+            due = (step + 1) % UPDATE_STEPS == 0
+            decoder.step(
+                [Evidence("motion", step, phasor, 0, dancing, tempo - 0.2 if due else None)], options
+            )
+            rows.append((decoder.state, decoder.wheel.beat, decoder.wheel.bpm))
+    return [np.array(column) for column in zip(*rows)]
+
+
+@pytest.mark.parametrize(("coast", "beats_per_bar"), [(2, 4), (4, 3)])
+def test_it_coasts_for_the_given_bars_while_somebody_dances(coast, beats_per_bar):
+    scenes = [(2, None, -5), (4, None, 3), (10, 120, 3), (40, None, 3)]
+    states, beat, _ = decoded(scenes, coast=coast, beats_per_bar=beats_per_bar)
+    assert states[np.r_[True, states[1:] != states[:-1]]].tolist() == [
+        "idle",
+        "searching",
+        "locked",
+        "coasting",
+        "searching",
+    ]
+    assert np.ptp(beat[states == "coasting"]) == pytest.approx(coast * beats_per_bar, abs=0.2)
+
+
+def test_the_count_runs_on_unbroken_through_a_coast():
+    states, beat, _ = decoded([(10, 120, 3), (14, None, 3), (10, 120, 3)], coast=8)
+    playing = beat[np.argmax(states == "locked") :]
+    assert "coasting" in states and states[-1] == "locked"
+    assert np.diff(playing) == pytest.approx(2 / RATE, rel=0.08)
+
+
+def test_a_clear_tempo_is_not_followed_where_nobody_dances():
+    assert set(decoded([(20, 120, -3)])[0]) == {"idle"}
+
+
+def test_a_new_song_is_followed_within_six_seconds():
+    _, _, bpm = decoded([(60, 100, 3), (6, 128, 3)])
+    assert bpm[-1] == pytest.approx(128, rel=0.02)
+
+
+@cache
+def filmed(bpm, seconds):
+    return watch(dance_pictures(bpm, seconds))
+
+
+def keypoints_of(beats):
+    return list(map(Observation, np.arange(len(beats)) / 30, simple_move(beats)))
+
+
+@pytest.mark.parametrize("bpm", [90, 124, 160])
+@pytest.mark.parametrize("kind", ["pose", "motion"])
+def test_beats_are_steady_and_stop_within_a_bar_of_the_dancing(kind, bpm):
+    beats = np.minimum(np.arange(30 * 26) / 30, 20) * bpm / 60
+    seen = keypoints_of(beats) if kind == "pose" else watch(drawn(simple_move(beats, jitter=0)))
+    tracked = track_events(seen, Options(), causal=True)
+    assert np.abs([beat.bpm / bpm - 1 for beat in tracked.beats if 8 < beat.time < 20]).max() < 0.01
+    assert 19 < tracked.times[-1] < 20 + 4 * 60 / bpm
+    assert tracked.timelines[-1].state == "idle"
+
+
+def test_the_threshold_can_change_in_a_show():
+    events = sorted(
+        [*filmed(120, 24), Action(0.0, "threshold", (1.0,)), Action(15.0, "threshold", (0.5,))],
+        key=lambda e: e.time,
+    )
+    assert track_events(events, Options(), causal=True).times[0] == pytest.approx(15.25, abs=0.3)
+
+
+def stage_light(picture, beats):
+    glow = np.zeros_like(picture)
+    for top, side in ((60, 1), (160, -1), (260, 1)):
+        foot = round(top + side * 130 * np.sin(np.pi * beats / 2))
+        cv2.fillConvexPoly(glow, np.array([(top, 0), (foot - 14, 240), (foot + 14, 240)]), (120, 90, 60))
+    return cv2.add(picture, glow)
+
+
+def pendulum(picture, beats):
+    angle = 0.35 * np.sin(np.pi * beats)
+    bob = round(160 + 170 * np.sin(angle)), round(170 * np.cos(angle))
+    return cv2.circle(cv2.line(picture.copy(), (160, 0), bob, (0, 0, 0), 2), bob, 18, (20, 30, 240), -1)
+
+
+def near_a_bobbing_camera(picture, beats):
+    bob = np.sin(2 * np.pi * beats)
+    moved = cv2.warpAffine(
+        picture, np.float32([[1, 0, 0], [0, 1, bob]]), (320, 240), borderMode=cv2.BORDER_REFLECT
+    )
+    return cv2.circle(
+        moved, (110 * 16, round((235 + 7 * bob) * 16)), 70 * 16, (25, 25, 25), -1, cv2.LINE_AA, 4
+    )
+
+
+EMPTY = next(drawn(np.zeros((1, 17, 3)) - 999))
+
+
+@pytest.mark.parametrize("thing", [stage_light, pendulum, near_a_bobbing_camera])
+@pytest.mark.parametrize("bpm", [96, 128])
+def test_things_that_keep_time_are_no_dancers(thing, bpm):
+    seen = watch(thing(EMPTY, step / 30 * bpm / 60) for step in range(600))
+    assert [len(track_events(seen, Options(), causal).beats) <= 4 for causal in (True, False)] == [True, True]
+
+
+def test_our_own_lights_do_not_hold_the_lock():
+    pictures = [*dance_pictures(120, 10), *(stage_light(EMPTY, step / 15) for step in range(300, 750))]
+    assert 9 < track_events(watch(pictures), Options(), causal=True).times[-1] < 13
+
+
+@pytest.mark.parametrize("kind", ["pose", "motion"])
+def test_offline_beats_begin_and_end_with_the_dancing(kind):
+    beats = np.clip(np.arange(30 * 24) / 30 - 6, 0, 12) * 2
+    seen = keypoints_of(beats) if kind == "pose" else watch(drawn(simple_move(beats, jitter=0)))
+    times = track_events(seen, Options()).times
+    assert 5.8 < times[0] < 6.7 and 17.3 < times[-1] < 18.3
+
+
+def test_offline_starts_afresh_after_a_jump_in_time():
+    later = [seen._replace(time=seen.time + 600) for seen in keypoints_of(np.arange(240) / 30 * 97 / 60)]
+    times = track_events(keypoints_of(np.arange(900) / 15) + later, Options()).times
+    assert not any((times > 30.1) & (times < 599.9))
+    assert len(times[times > 599]) > 11 and np.abs(errors_of(times[times > 599] - 600, 97)).max() < 0.07
+
+
+def test_offline_marks_its_weak_stretches():
+    gaps = np.r_[[0.5] * 30, np.random.default_rng(1).uniform(0.33, 0.8, 36), [0.5] * 30]
+    times = np.arange(0, gaps.sum(), 1 / 30)
+    np.savez(
+        "take.npz", times=times, keypoints=simple_move(np.interp(times, gaps.cumsum(), range(len(gaps))))
+    )
+    assert "weak at" in run("track", "take.npz", "--format", "csv", "--plot", "-o", ".").stdout
+    time, _, confidence = np.loadtxt("take.csv", delimiter=",", skiprows=1).T
+    assert confidence[(time > 17) & (time < 33)].min() < Options.min_confidence < confidence[time < 12].mean()
+
+
+@pytest.mark.parametrize("pose_fps", [0.5, 2, 5, 10])
+def test_pose_may_be_slow_and_late(pose_fps):
+    events, every = [], round(30 / pose_fps)
+    poses = keypoints_of(np.arange(720) / 15)
+    for index, seen in enumerate(filmed(120, 24)):
+        events += [seen, poses[index - every]] if index and index % every == 0 else [seen]
+    times = track_events(events, Options(), causal=True).times
+    assert len(times) > 38 and tempo_of(times) == pytest.approx(120, rel=0.01)
+
+
+def test_motion_never_waits_for_pose(monkeypatch):
+    class Stuck:
+        name, released = "stuck", threading.Event()
+
+        def see(self, image):
+            assert self.released.wait(120)
+            return np.zeros((17, 3))
+
+    monkeypatch.setattr(observer, "_open_pose", lambda options: Stuck())
+    tracker = Tracker()
+    timelines = [
+        tracker.push_frame(picture, step / 30) for step, picture in enumerate(dance_pictures(120, 8))
+    ]
+    Stuck.released.set()
+    assert timelines[-1].state == "locked"

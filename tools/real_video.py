@@ -1,0 +1,72 @@
+"""How well a new user's defaults hold the beat on real video, with motion alone and with pose added."""
+
+import runpy
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import DEFAULT, SKIP_S, Clip, parser_for, print_table, sets, video_clips, watched
+from dancebeat.api import Tracked, track_events
+from dancebeat.options import Options
+
+SAME_TEMPO, BEATS_IN_A_ROW = 0.05, 4
+
+
+def is_same_tempo(bpm: np.ndarray | float, other: float) -> np.ndarray:
+    """Up to an octave."""
+    return np.abs(np.multiply.outer(bpm / other, [0.5, 1, 2]) - 1).min(axis=-1) < SAME_TEMPO
+
+
+def times_to_follow(clip: Clip, tracked: Tracked) -> list[float]:
+    """From each change of song to the first of several beats in a row at the new tempo."""
+    tempi, delays = 60 / np.diff(clip.beats), []
+    for start, before, after in zip(clip.beats[1:], tempi, tempi[1:]):
+        if not is_same_tempo(before, after):
+            beats = [beat for beat in tracked.beats if beat.time > start]
+            right = is_same_tempo(np.array([beat.bpm for beat in beats]), after)
+            runs = (k for k in range(len(beats)) if right[k : k + BEATS_IN_A_ROW].sum() == BEATS_IN_A_ROW)
+            delays.append(next((beats[k].time - start for k in runs), np.inf))
+    return delays
+
+
+def table(shared: Path, model: tuple[Path, ...], pose: bool, bpm: tuple[float, float]) -> dict[str, str]:
+    score_clip = runpy.run_path(str(shared / "score.py"))["score_clip"]
+
+    def follow(clip: Clip, causal: bool = True) -> Tracked:
+        options = replace(DEFAULT if causal else Options(), model=model, bpm=bpm)
+        return track_events((clip if pose else clip.keeping("motion")).observations, options, causal)
+
+    def held_and_wrong(clips: list[Clip], tracked: list[Tracked], skip: float = 0) -> str:
+        scores = [score_clip(clip.beats, found.times, skip) for clip, found in zip(clips, tracked)]
+        return " / ".join(f"{100 * np.mean([row[name] for row in scores]):.1f}" for name in ("held", "wrong"))
+
+    (shows, idle), clips = sets(shared), video_clips(shared)
+    followed = [follow(show) for show in shows]
+    things = watched(shared, [shared / "cases/beams.mp4", shared / "cases/pendulum.mp4"])
+    minutes = idle.observations[-1].time / 60
+    delays = [delay for show, tracked in zip(shows, followed) for delay in times_to_follow(show, tracked)]
+    return {
+        "Sets: held / wrong": held_and_wrong(shows, followed),
+        "Clips, live": held_and_wrong(clips, [follow(clip) for clip in clips], SKIP_S),
+        "Clips, offline": held_and_wrong(clips, [follow(clip, causal=False) for clip in clips]),
+        "Beats a minute where nobody dances": f"{len(follow(idle).beats) / minutes:.1f}",
+        "Beats on moving beams, and on a pendulum": ", ".join(
+            str(len(follow(clip).beats)) for clip in things
+        ),
+        "Median time to follow a change of song": f"{np.median(delays):.1f} s",
+    }
+
+
+def main() -> None:
+    parser = parser_for(__doc__)
+    parser.add_argument("--bpm", type=float, nargs=2, default=Options.bpm)
+    parser.add_argument("--no-pose", action="store_true", help="leave out the second column")
+    args = parser.parse_args()
+    names = ("Motion", "With pose")[: 2 - args.no_pose]
+    columns = {name: table(args.shared, tuple(args.model), name != "Motion", args.bpm) for name in names}
+    print_table({row: {name: columns[name][row] for name in names} for row in columns["Motion"]}, names)
+
+
+if __name__ == "__main__":
+    main()
