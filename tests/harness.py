@@ -24,6 +24,11 @@ def needs(program):
     return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
 
 
+def shortfall(*values, reason):
+    """A case that is known to fail. Mending it fails the run, so that this mark is then removed."""
+    return pytest.param(*values, marks=pytest.mark.xfail(strict=True, reason=reason))
+
+
 def run(*words, program="dancebeat", status=0, **options):
     result = subprocess.run(
         [BIN / program, *map(str, words)], capture_output=True, text=True, timeout=600, **options

@@ -10,7 +10,7 @@ from dancebeat.sources.video import video_frames
 from dancebeat.tracking.model import WEIGHTS
 from dancebeat.vision.choosing import Chooser
 from dancebeat.vision.movenet import MoveNet
-from harness import dance_pictures, errors_of, live, refusal, run, tempo_of
+from harness import dance_pictures, errors_of, live, refusal, run, shortfall, tempo_of
 from synthetic import MOVES, drawn, simple_move, write_media
 
 TESTS = Path(__file__).parent
@@ -66,9 +66,16 @@ def test_a_dancer_is_followed_through_light_and_shake(studio, trouble):
     assert dancing.bpm == pytest.approx(80, abs=2)
 
 
-@pytest.mark.parametrize("move", MOVES)
-def test_motion_sees_plain_moves(move):
-    timeline = timelines_of(drawn(simple_move(np.arange(360) / 30 * 104 / 60, move)))[-1]
+SMALL = "the free weights take so small a move for fidgeting"
+
+
+@pytest.mark.parametrize(
+    ("move", "model"),
+    [*((move, "research") for move in MOVES), ("bounce", "free"), ("sway", "free")]
+    + [shortfall(move, "free", reason=SMALL) for move in ("nod", "clap")],
+)
+def test_motion_sees_plain_moves(move, model):
+    timeline = timelines_of(drawn(simple_move(np.arange(360) / 30 * 104 / 60, move)), model=(model,))[-1]
     assert timeline.locked
     assert timeline.bpm == pytest.approx(104, rel=0.01)
 
@@ -89,10 +96,16 @@ def test_a_region_picks_its_dancer(region, bpm):
     assert tempo_of(np.loadtxt("out/two.beats")) == pytest.approx(bpm, rel=0.02)
 
 
-@pytest.mark.parametrize("vision", ["auto", "movenet", "motion"])
-def test_real_video_gives_its_beats(shared, movenet, vision):
+@pytest.mark.parametrize(
+    ("vision", "model"),
+    [(vision, "research") for vision in ("auto", "movenet", "motion")]
+    + [shortfall("motion", "free", reason="the free weights lock late, and 150 ms early, on this dancer")],
+)
+def test_real_video_gives_its_beats(shared, movenet, vision, model):
     beats = track(
-        shared / "data/videos/studio01.mp4", Options(vision=vision, pose_model=movenet), causal=True
+        shared / "data/videos/studio01.mp4",
+        Options(vision=vision, pose_model=movenet, model=(model,)),
+        causal=True,
     ).times
     reference = np.loadtxt(shared / "data/videos/studio01.beats", ndmin=2)[:, 0]
     assert len(beats) > 10

@@ -50,21 +50,21 @@ class Tuning:
 
 _POSE = Tuning(
     spectrum_weight=0.15,
-    network_weight=0.03,
-    coherence_weight=2.0,
-    jump=0.005,
+    network_weight=0.08,
+    coherence_weight=5.0,
+    jump=0.1,
     to_no_beat=0.08,
     from_no_beat=0.05,
-    no_beat_evidence=0.3,
+    no_beat_evidence=0.8,
     octave_weight=0.1,
-    loyalty=2.0,
+    loyalty=1.0,
     phase_memory_s=0.3,
     hindsight=0.4,
     gain=3.9,
     certain_bend=0.5,
     trim_rate=0.15,
     dancing_bias=2.0,
-    usual_confidence=(0.7, 0.45, 0.0),
+    usual_confidence=(0.0, 0.15, 0.0),
 )
 _OFFLINE = Tuning(
     spectrum_weight=0.28,
