@@ -15,7 +15,7 @@ from dancebeat.core.frames import Observation
 from dancebeat.tracking.scoring import average, score
 from synthetic import MOVES, drawn, simple_move, watch
 
-FLOORS = {("pose", True): 86.7, ("pose", False): 95, ("motion", True): 64.7, ("motion", False): 76.3}
+FLOORS = {("pose", True): 86.7, ("pose", False): 96.9, ("motion", True): 68.2, ("motion", False): 88.6}
 TIMES = np.arange(0, 24, 1 / 30)
 
 

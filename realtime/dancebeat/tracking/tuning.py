@@ -20,7 +20,7 @@ class Tuning:
     to_no_beat: float = 0.135
     from_no_beat: float = 0.0025
     no_beat_evidence: float = -0.43  # the logit of "no beat" in each update
-    octave_weight: float = 1.0  # of two octaves, the one nearer the middle of the range is preferred
+    octave_weight: float = 0.75  # of two octaves, the one nearer the middle of the range is preferred
     loyalty: float = 20.0  # how much likelier than the tempo being sent another must be
 
     # Phase.
@@ -29,7 +29,7 @@ class Tuning:
     gain: float = 2.5  # share of an error that is made up in a beat, when the phase is certain
     bend: float = 0.018  # the most that a beat is stretched for that
     certain_bend: float = 0.07  # and how much more when the phase is certain
-    trim_rate: float = 0.12  # how fast a lasting error corrects the tempo
+    trim_rate: float = 0.04  # how fast a lasting error corrects the tempo
     tempo_smoothing_s: float = 2.5
 
     # Whether anybody dances. Votes fill and drain a store, which is measured in logit-seconds.
