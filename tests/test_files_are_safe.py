@@ -51,7 +51,7 @@ def test_a_typed_name_is_replaced_and_a_folder_goes_on_past_what_exists(clip):
     run("render", clip, "--beats", "ok.beats", "-o", "typed.mp4")
     assert Path("typed.mp4").read_bytes() != b"mine"
     assert "ok.beats already" in refusal(
-        "track", write_keypoints("new.npz"), write_nobody("ok.npz"), "-o", "."
+        "track", write_keypoints("new.npz"), write_nobody("ok.npz"), "--model", "free", "-o", "."
     )
     assert len(np.loadtxt("ok.beats")) == 5 < len(np.loadtxt("new.beats"))
 

@@ -49,7 +49,9 @@ def test_the_onnx_step_equals_the_pytorch_network(kind, shape):
 
 def test_a_two_way_phase_network_tracks_offline_and_is_refused_live():
     export(
-        Network(Shape(units=64, dilations=(1, 2), periodicity_after=1, causal=False)), Path("two-way.onnx")
+        Network(Shape(units=64, dilations=(1, 2), periodicity_after=1, causal=False)),
+        Path("two-way.onnx"),
+        "MIT",
     )
     options, take = (
         Options(model=(Path("two-way.onnx"),), min_confidence=0),

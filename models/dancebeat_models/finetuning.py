@@ -83,7 +83,7 @@ def _unseen_scores(videos: list[Example], kind: str, steps: int | None) -> np.nd
 def _adapt(videos: list[Example], kind: str, steps: int | None, path: Path) -> None:
     shipped = load_models()[kind]
     network = load_network(shipped.path)
-    recipe = Recipe(network.shape, steps=steps or STEPS, batch=16, frames=FRAMES, pace=0.1)
+    recipe = Recipe(network.shape, steps=steps or STEPS, batch=16, frames=FRAMES, pace=0.4)
     fit([network], recipe, _clip_maker(videos, kind))
     export(network, path, shipped.licence, shipped.own_tuning)
 
