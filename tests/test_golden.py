@@ -6,12 +6,14 @@ The figures share no code with training. When a change raises a score, raise its
 from functools import cache
 
 import numpy as np
+import onnx
 import pytest
 from scipy.ndimage import gaussian_filter1d
 
 from dancebeat import Options
 from dancebeat.api import track_events
 from dancebeat.core.frames import Observation
+from dancebeat.tracking.model import load_models
 from dancebeat.tracking.scoring import average, score
 from synthetic import MOVES, drawn, simple_move, watch
 
@@ -45,8 +47,25 @@ def seen(kind, seed):
     return watch(drawn(keypoints)), beats
 
 
+def f_measure(kind, causal, *model):
+    options, dancers = Options(latency=100 * causal, model=model), [seen(kind, seed) for seed in range(8)]
+    return average(score(beats, track_events(events, options, causal).times) for events, beats in dancers)[
+        "F"
+    ]
+
+
 @pytest.mark.parametrize(("kind", "causal"), FLOORS)
 def test_default_tracking_is_as_good_as_ever(kind, causal):
-    options, dancers = Options(latency=100 * causal), [seen(kind, seed) for seed in range(8)]
-    scores = average(score(beats, track_events(events, options, causal).times) for events, beats in dancers)
-    assert scores["F"] >= FLOORS[kind, causal], scores
+    assert f_measure(kind, causal) >= FLOORS[kind, causal]
+
+
+@pytest.mark.parametrize("kind", ["pose", "motion"])
+def test_damaged_weights_fall_below_the_floor(kind):
+    graph, rng = onnx.load(load_models()[kind].path), np.random.default_rng(0)
+    for tensor in graph.graph.initializer:
+        weights = onnx.numpy_helper.to_array(tensor)
+        if tensor.name.endswith("weight"):
+            noise = rng.normal(0, 0.5 * weights.std(), weights.shape).astype(weights.dtype)
+            tensor.CopyFrom(onnx.numpy_helper.from_array(weights + noise, tensor.name))
+    onnx.save(graph, "damaged.onnx")
+    assert f_measure(kind, True, "damaged.onnx") < FLOORS[kind, True]

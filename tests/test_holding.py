@@ -168,7 +168,7 @@ def test_offline_marks_uneven_bouncing_as_weak():
     assert track_events(keypoints_of(beats), Options()).weak_stretches(Options.min_confidence)
 
 
-@pytest.mark.parametrize("pose_fps", [0.5, 2, 5, 10])
+@pytest.mark.parametrize("pose_fps", [0.15, 0.5, 2, 5, 10])
 def test_pose_may_be_slow_and_late(pose_fps):
     events, every = [], round(30 / pose_fps)
     poses = keypoints_of(np.arange(720) / 15)

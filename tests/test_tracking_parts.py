@@ -28,7 +28,7 @@ def test_the_grid_joins_neither_a_long_gap_nor_an_unseen_joint():
 
 @pytest.mark.parametrize("bpm", [47, 97, 128, 205])
 def test_the_spectrum_finds_a_pulse_in_noise(bpm):
-    rng, spectrum = np.random.default_rng(bpm), Spectrum()
+    rng, spectrum = np.random.default_rng(bpm), Spectrum(Tuning())
     cycles = np.arange(20 * RATE)[:, None] / RATE * bpm / 60 + rng.random(20)
     answers = [
         spectrum.push(signals) for signals in np.cos(2 * np.pi * cycles) + rng.normal(0, 2, cycles.shape)

@@ -10,7 +10,7 @@ RATE = 30  # steps a second
 RESTART_S = 5.0  # time that jumps further than this starts afresh
 MAX_SEQUENCE_S = 4 * 3600
 MAX_GAP_S = 0.35  # samples further apart are not joined
-_SLACK = 0.05  # of a step: rounded timestamps still count as on the grid
+SLACK = 0.05  # of a step: rounded timestamps still count as on the grid
 
 
 class Grid:
@@ -22,7 +22,7 @@ class Grid:
         self.time, self.sample = -math.inf, np.zeros(0)
 
     def steps_by(self, time: float) -> int:
-        return math.floor(time * self.rate + _SLACK) + 1
+        return math.floor(time * self.rate + SLACK) + 1
 
     def push(self, time: float, sample: np.ndarray) -> list[np.ndarray]:
         """The steps that this sample completes."""
@@ -30,7 +30,7 @@ class Grid:
         steps = []
         for step in range(self.steps, self.steps_by(time)):
             early = time - step / self.rate
-            if early * self.rate < _SLACK:
+            if early * self.rate < SLACK:
                 steps.append(sample)
             elif gap > MAX_GAP_S:
                 steps.append(np.zeros_like(sample))

@@ -13,7 +13,6 @@ from dancebeat.core.grid import RATE
 from dancebeat.tracking.evidence import FINE_TEMPI, HINDSIGHT_STEPS, UPDATE_STEPS, Evidence
 from dancebeat.tracking.tuning import Tuning
 
-CORRECTED_JUMP = 1e-9  # after the operator's word, only long and strong evidence may change the tempo
 _OCTAVES_APART = np.abs(np.log2(FINE_TEMPI[:, None] / FINE_TEMPI))
 _SAME = (_OCTAVES_APART < 0.05).astype(float)  # (tempi, tempi): within 3%
 _SAME_OR_OCTAVE = _SAME + (np.abs(_OCTAVES_APART - 1) < 0.05)
@@ -75,7 +74,7 @@ class Belief:
         if self.steps % UPDATE_STEPS:
             return False
         tuning, with_beat = self.tuning, self.tempi.sum()
-        jump, lost = (CORRECTED_JUMP,) * 2 if self.corrected else (tuning.jump, tuning.to_no_beat)
+        jump, lost = (tuning.corrected_jump,) * 2 if self.corrected else (tuning.jump, tuning.to_no_beat)
         drifted = np.convolve(self.tempi, [tuning.drift, 1 - 2 * tuning.drift, tuning.drift], "same")
         fresh = jump * with_beat + tuning.from_no_beat * (1 - with_beat)
         no_beat = (1 - with_beat) * (1 - tuning.from_no_beat) + lost * with_beat

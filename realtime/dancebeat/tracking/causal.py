@@ -46,11 +46,10 @@ class CausalTracker:
         return Action(time, name, numbers)
 
     def push(self, event: Observation | Action) -> Timeline:
-        if isinstance(event, Action):
-            self._act(event)
-        elif math.isfinite(event.time):
-            self._observe(event)
-        if math.isfinite(event.time) and not 0 < self.now - event.time <= RESTART_S:
+        usable = math.isfinite(event.time) if isinstance(event, Action) else self.stream.is_usable(event)
+        if usable:
+            self._act(event) if isinstance(event, Action) else self._observe(event)
+        if usable and not 0 < self.now - event.time <= RESTART_S:
             self.now = event.time
         steering, decoder, now = self.steering, self.decoder, self.now if math.isfinite(self.now) else 0.0
         line, manual = steering.timeline, steering.manual or steering.hold

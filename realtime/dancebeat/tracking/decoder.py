@@ -7,7 +7,7 @@ from dancebeat.tracking.belief import Belief, Outlook, Peak, find_peak
 from dancebeat.tracking.confidence import confidence, signs
 from dancebeat.tracking.dancing import DancingGate
 from dancebeat.tracking.evidence import NOBODY, Evidence
-from dancebeat.tracking.evidence_stream import leading_kind
+from dancebeat.tracking.evidence_stream import leading_kind, leading_vote
 from dancebeat.tracking.flywheel import Flywheel
 from dancebeat.tracking.model import Model
 
@@ -54,7 +54,7 @@ class Decoder:
         self.wheel.advance()
         for found in evidence:
             self.belief.absorb(found, self.step_number - found.step)
-            self.vote = found.dancing if found.stream == leading else self.vote
+        self.vote = leading_vote(evidence, leading, self.vote)
         updated = self.belief.weigh_tempo()
         tempi, phasors = self.belief.outlook(future)
         if updated or not self.peak:

@@ -9,21 +9,16 @@ from functools import cache
 import numpy as np
 
 from dancebeat.core.frames import FIELDS, Observation
-from dancebeat.core.grid import MAX_GAP_S, RATE, RESTART_S, Grid
+from dancebeat.core.grid import MAX_GAP_S, RATE, RESTART_S, SLACK, Grid
 from dancebeat.core.skeleton import clean_keypoints
 from dancebeat.system.notices import say_once
 from dancebeat.tracking import evidence
 from dancebeat.tracking.evidence import Evidence
-from dancebeat.tracking.features import MotionFeatures, PoseFeatures
+from dancebeat.tracking.gauges import GAUGES, Reading
 from dancebeat.tracking.model import Model
 from dancebeat.tracking.networks import open_network
-from dancebeat.tracking.spectrum import Spectrum
 
-USUAL_MOTION = 0.03  # of dancing, in box heights a second
-FAINT_MOTION = 0.003  # lamps and a shaking camera leave less than this behind, however rhythmic
-STILL, RECENT_STEPS = 0.05, 5  # a dancer has stopped whose latest steps have this share of their level
 SLOW_GAP_S = 0.21  # a stream that is slower than this only disturbs the leading one
-SECOND_PHASE_SHARE = 0.5  # streams watch the same dancer, so a second one adds less than a whole
 _TURN = np.exp(2j * np.pi * np.arange(evidence.PHASES) / evidence.PHASES)
 
 
@@ -42,40 +37,27 @@ class _Stream:
         if model.licence != "MIT":
             advice = "For a paid show, use --model free."
             say_once(f"The weights in use are for research only ({model.licence}). {advice}", logging.WARNING)
-        self.model, self.features, self.network = model, model.features(), open_network(model)
-        self.grid, self.spectrum = Grid(RATE, keypoints=model.input == "pose"), Spectrum()
+        self.model, self.gauge, self.network = model, GAUGES[model.input](model.tuning), open_network(model)
+        self.grid = Grid(RATE, keypoints=model.input == "pose")
         self.grid.steps = self.first_step = self.step = first_step
-        self.waiting: deque[tuple[float, bool, np.ndarray | None]] = deque()  # for the network to answer
-        self.phase_share, self.recent_level = 1.0, 0.0
+        self.waiting: deque[Reading] = deque()  # for the network to answer
         self.tempo_logits: list[np.ndarray] = []
-        self.seen, self.had_joints = -math.inf, False
+        self.seen, self.leads = -math.inf, True
 
     def push(self, time: float, sample: np.ndarray) -> list[Evidence]:
         outputs = []
         for step in self.grid.push(time, clean_keypoints(sample) if self.grid.keypoints else sample):
-            features = self.features.step(step)
-            self.waiting.append(self._measure(step, features))
-            outputs += self.network.push(features)
+            self.waiting.append(reading := self.gauge.read(step))
+            outputs += self.network.push(reading.features)
         return [self._read(logits) for logits in outputs]
 
     def finish(self) -> list[Evidence]:
         return [self._read(logits) for logits in self.network.finish()]
 
-    def _measure(self, sample: np.ndarray, features: np.ndarray) -> tuple[float, bool, np.ndarray | None]:
-        """What needs no network: how much moves, whether that has just stopped, and the spectrum."""
-        if isinstance(self.features, MotionFeatures):
-            level, energy = float(self.features.level[0]), float(np.abs(sample).mean())
-            self.recent_level += (energy - self.recent_level) / RECENT_STEPS
-            shape_of_motion = np.arcsinh(sample / (energy + FAINT_MOTION))
-            return level, self.recent_level < STILL * level, self.spectrum.push(shape_of_motion)
-        had_joints, self.had_joints = self.had_joints, bool(sample[:, 2].any())
-        level = USUAL_MOTION * (had_joints and self.had_joints)
-        return level, False, self.spectrum.push(features[PoseFeatures.MOVEMENT])
-
     def _read(self, logits: np.ndarray) -> Evidence:
-        (level, stopped, spectrum), tuning, step = self.waiting.popleft(), self.model.tuning, self.step
+        (_, level, stopped, spectrum), tuning, step = self.waiting.popleft(), self.model.tuning, self.step
         self.step += 1
-        if level < FAINT_MOTION:
+        if level < tuning.faint_motion:
             self.tempo_logits = []
             return Evidence(self.model.input, step)
         self.tempo_logits.append(logits[evidence.TEMPO])
@@ -83,10 +65,11 @@ class _Stream:
         if spectrum is not None:
             tempo = tuning.spectrum_weight * spectrum + tuning.network_weight * self._network_tempo()
         odds = np.exp(logits[: evidence.TEMPO.start].clip(-30, 30)).reshape(2, -1)
-        now, earlier = (self.phase_share * (odds @ _TURN) / odds.sum(axis=1)).tolist()
+        share = 1 if self.leads else tuning.second_phase_share
+        now, earlier = (share * (odds @ _TURN) / odds.sum(axis=1)).tolist()
         if step - self.first_step < evidence.HINDSIGHT_STEPS:
             earlier = 0
-        vigour = math.log(min(max(level / USUAL_MOTION, 0.3), 1))
+        vigour = math.log(min(max(level / tuning.usual_motion, 0.3), 1))
         dancing = float(logits[evidence.DANCING]) + tuning.vigour_weight * vigour - tuning.dancing_bias
         return Evidence(self.model.input, step, now, earlier, evidence.NOBODY if stopped else dancing, tempo)
 
@@ -108,6 +91,12 @@ class EvidenceStream:
     def continues_with(self, time: float) -> bool:
         return abs(time - self.latest) <= RESTART_S
 
+    def is_usable(self, observation: Observation) -> bool:
+        """Pose that comes very late is of no use, and is no jump in time either."""
+        beside_motion = "motion" in self.streams and observation.motion is None
+        late = observation.keypoints is not None and observation.time < self.latest - RESTART_S
+        return math.isfinite(observation.time) and not (beside_motion and late)
+
     def push(self, observation: Observation) -> list[Evidence]:
         """Pose may come late, so each stream's samples need be in order only among themselves."""
         self.latest, time, found = max(self.latest, observation.time), observation.time - self.origin, []
@@ -115,11 +104,11 @@ class EvidenceStream:
         for kind, field in FIELDS.items():
             sample, stream = getattr(observation, field), self.streams.get(kind)
             if sample is not None and time >= 0 and (not stream or time - stream.grid.time > RESTART_S):
-                stream = self.streams[kind] = _Stream(self.models[kind], math.ceil(time * RATE - 0.05))
+                stream = self.streams[kind] = _Stream(self.models[kind], math.ceil(time * RATE - SLACK))
             if not stream or time <= stream.grid.time:
                 continue
             if sample is not None:
-                stream.phase_share = 1 if kind == leading_kind(self.streams) else SECOND_PHASE_SHARE
+                stream.leads = kind == leading_kind(self.streams)
                 too_slow, stream.seen = kind != leading and SLOW_GAP_S < time - stream.seen < math.inf, time
                 found += stream.push(time, sample * (not too_slow))
             elif kind == leading and time - stream.seen > MAX_GAP_S:
@@ -133,3 +122,7 @@ class EvidenceStream:
 
 def leading_kind(kinds: Collection[str]) -> str:
     return "motion" if "motion" in kinds else "pose"
+
+
+def leading_vote(found: list[Evidence], kind: str, otherwise: float) -> float:
+    return next((evidence.dancing for evidence in found[::-1] if evidence.stream == kind), otherwise)

@@ -12,7 +12,7 @@ from dancebeat.tracking.belief import Belief, Outlook
 from dancebeat.tracking.dancing import dancing_steps
 from dancebeat.tracking.decoder import Decoder
 from dancebeat.tracking.evidence import NOBODY, Evidence
-from dancebeat.tracking.evidence_stream import EvidenceStream, leading_kind
+from dancebeat.tracking.evidence_stream import EvidenceStream, leading_kind, leading_vote
 from dancebeat.tracking.model import Model
 from dancebeat.tracking.tuning import Tuning
 
@@ -33,7 +33,7 @@ def stretches(observations: Iterable[Observation], models: dict[str, Model]) -> 
 
     stream, found = EvidenceStream(models, math.inf), list[Evidence]()
     for observation in observations:
-        if math.isfinite(observation.time):
+        if stream.is_usable(observation):
             if not stream.continues_with(observation.time):
                 yield from by_step(stream, found)
                 stream, found = EvidenceStream(models, observation.time), []
@@ -58,7 +58,7 @@ def decode_both_ways(steps: Steps, models: dict[str, Model], options: Options) -
     threshold = ANY_GUESS if isinstance(options.min_confidence, Unchosen) else options.min_confidence
     options = replace(options, min_confidence=threshold, coast=0)
     leading = leading_kind({found.stream for evidence in steps for found in evidence})
-    cast = [next((found.dancing for found in step if found.stream == leading), NOBODY) for step in steps]
+    cast = [leading_vote(step, leading, NOBODY) for step in steps]
     tuning, decoder = models[leading].tuning, Decoder(models, options)
     for evidence, future, dancing in zip(
         steps, _futures(steps, tuning, options), dancing_steps(cast, tuning)

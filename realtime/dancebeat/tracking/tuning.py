@@ -11,12 +11,26 @@ class Tuning:
     # How far this stream's word on tempo is trusted in each update, alone or beside another.
     spectrum_weight: float = 0.85
     network_weight: float = 0.125
+    second_phase_share: float = 0.5  # streams watch the same dancer, so a second one adds less than a whole
+    spectrum_memory_s: float = 2.5
+    harmonics: tuple[float, ...] = (
+        0.25,
+        0.25,
+        1.0,
+        0.65,
+    )  # moves repeat at 1/4, 1/2, 1 and 2 times the tempo
+
+    # Levels of motion, in box heights a second.
+    usual_motion: float = 0.03  # of dancing
+    faint_motion: float = 0.003  # lamps and a shaking camera leave less than this behind, however rhythmic
+    still_share: float = 0.05  # a dancer has stopped whose latest steps have this share of their level
 
     # The rest is taken from the leading stream: motion, where there is any.
     # Tempo. The chances are for each update.
     coherence_weight: float = 0.0  # of how steadily the networks' phase turns at a tempo
     drift: float = 0.007  # to each neighbouring tempo
     jump: float = 3e-4  # to any tempo
+    corrected_jump: float = 1e-9  # after the operator's word, only long and strong evidence changes it
     to_no_beat: float = 0.135
     from_no_beat: float = 0.0025
     no_beat_evidence: float = -0.43  # the logit of "no beat" in each update
@@ -40,9 +54,8 @@ class Tuning:
     benefit_of_doubt: float = 1.2  # added to each vote once somebody has danced
     dancing_rates: tuple[float, float] = (-6.0, 2.5)  # the most that one second takes and gives
 
-    support_weight: float = (
-        5.0  # in confidence, of the latest evidence against the belief, which lets go slowly
-    )
+    # Confidence.
+    support_weight: float = 5.0  # of the latest evidence, against the belief, which lets go slowly
     # For each set of streams, a logistic regression on `confidence.signs`. tools/calibrate.py fits them.
     confidence: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     usual_confidence: tuple[float, ...] = (-0.45, 0.35, 1.8)  # for a set that has none
