@@ -33,15 +33,15 @@ def paper_shape(blocks: int = 7, units: int = 128, causal: bool = False) -> Shap
 
 
 _PAPER = Recipe(paper_shape(), steps=1000, frames=360, twin=False, optimizer="adam")
-_FREE = Mix(amateurs=0.8, plain=0.1, idle=0.1)
-_MOTION = Recipe(Shape("motion", units=80), Mix(amateurs=0.3, plain=0.2, idle=0.27), scenes=6000)
+_FREE = Mix(amateurs=0.88, plain=0.11, idle=0.1, freezes=0.18)
+_MOTION = Recipe(Shape("motion", units=80), Mix(amateurs=0.25, plain=0.2, idle=0.25), scenes=6000)
 RECIPES = {
     "pose": Recipe(steps=10000, faults=0.3, dropout=0.05, teaching=1),
     "pose-changes": Recipe(mix=Mix(changes=0.6), steps=2200, pace=0.4, twin=False, seed=1),  # with --start
     "motion": _MOTION,
     "free-pose": Recipe(mix=_FREE, steps=6000, dropout=0.05, free=True),
     "procedural": Recipe(mix=Mix(amateurs=1)),
-    "free-motion": replace(_MOTION, mix=replace(_FREE, idle=0.27), steps=7000, dropout=0.1, free=True),
+    "free-motion": replace(_MOTION, mix=replace(_FREE, plain=0.13, idle=0.27), steps=7000, dropout=0.1, free=True),
     "paper": _PAPER,
     "paper-periodic": replace(_PAPER, alpha=0.05, literal=True),
     "paper-causal": replace(_PAPER, shape=paper_shape(causal=True)),

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from dancebeat.core.skeleton import ANKLES, HEAD, HIPS, KNEES, SHOULDERS
+from dancebeat.core.skeleton import ANKLES, ELBOWS, HEAD, HIPS, KNEES, SHOULDERS, WRISTS
 from dancebeat.drawing.synthetic_dancer import SIDES, UP, build_body, rotation
 from dancebeat_models.data.signals import turn, wander
 
@@ -18,14 +18,17 @@ FOOTWORK: dict[str, tuple[tuple[float, ...], tuple[float, ...], int]] = {
     "slow": ((0,), (), 2),
     "triple": ((0, 0.5, 1), (), 2),
 }
-FEET = ["bachata"] * 5 + ["salsa"] * 3 + ["step-touch"] * 2 + ["free"] * 5 + ["planted"] * 5 + [*FOOTWORK]
+FEET = ["bachata"] * 5 + ["salsa"] * 3 + ["step-touch"] * 2 + ["free"] * 2 + ["planted"] * 2 + [*FOOTWORK]
+STREET_FEET = ["free"] * 5 + ["planted"] * 3 + ["step-touch", "march", "triple"]
+PLAIN_MOVES = ["bounce", "bounce", "sway", "sway", "step", "step", "nod", "clap"]
 
 
 class _Dancer:
     """`beats` is the position at each frame. Every move arrives on its count, give or take."""
 
     def __init__(self, rng: np.random.Generator, beats: np.ndarray) -> None:
-        self.rng, self.sharp = rng, rng.random()
+        self.street = rng.random() < 0.55  # larger, looser, and with a bounce that need not be on the beat
+        self.rng, self.sharp = rng, rng.random() ** (1 + self.street)
         self.sloppy = rng.uniform(0.005, 0.06)
         self.beats = (
             beats + rng.integers(BEATS) + self.sloppy * wander(rng, len(beats), 1.5) - rng.normal(0, 0.04)
@@ -67,7 +70,8 @@ class _Dancer:
 
     def channel(self, size: float, *shape: int) -> np.ndarray:
         counts = self.rhythm(self.rng.choice([0.2, 0.6, 0.9, 1]), self.rng.choice([0, 0, 0.1, 0.4]))
-        return size * self.rng.random() * self.move(counts, self.keys(len(counts), *shape))[0]
+        late = self.street * self.rng.uniform(-0.1, 0.2)  # the body follows the limbs
+        return size * self.rng.random() * self.move(counts, self.keys(len(counts), *shape), late)[0]
 
     def swell(self) -> np.ndarray:
         """From 0 to 1: a part of the body joins in for some phrases and rests for others."""
@@ -81,12 +85,20 @@ class _Dancer:
         )
 
     def dip(self) -> np.ndarray:
-        """1 at the bottom of a bounce."""
+        """1 at the bottom of a bounce: on the beat, as the knees take a landing, or on the "and"."""
         rng = self.rng
-        cycle = (self.beats - rng.normal(0.02, 0.05)) * rng.choice([1] * 10 + [0.5, 2])
+        late = rng.choice([0.02, 0.2, 0.5], p=[0.27, 0.35, 0.38] if self.street else [0.7, 0.2, 0.1])
+        cycle = (self.beats - rng.normal(late, 0.08)) * rng.choice([1] * 8 + [0.5, 2, 2])
         cycle += rng.uniform(-0.03, 0.07) * (np.cos(2 * np.pi * cycle) - 1)
         accents = 1 - rng.uniform(0, 0.6) * np.cos(np.pi * self.beats / 2) ** 2
         return accents * (1 - np.abs(np.sin(np.pi * cycle)) ** rng.uniform(1.2, 3))
+
+    def hops(self) -> np.ndarray:
+        """Height above the floor. Each hop lands on its count."""
+        rng, counts = self.rng, np.arange(0, BEATS, self.rng.choice([1, 1, 0.5]), dtype=float)
+        heights = (self.keys(len(counts)) + rng.uniform(-0.5, 1)).clip(0, 1) * rng.uniform(0.02, 0.1)
+        _, index, way = self.move(counts, heights, sharp=1)
+        return heights[index] * np.sin(np.pi * way) * self.swell()
 
     def feet(self, name: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The ankles, the place of the weight on the floor, and its side from -1 to 1."""
@@ -106,12 +118,15 @@ class _Dancer:
         stance = rng.uniform(0.07, 0.22)
         places = (centre + scatter) * (name != "planted") + stance * SIDES[foot]
         lifts = rng.uniform(0.01, 0.12) * rng.lognormal(0, 0.5, len(counts)) * (name != "planted")
+        kicks = taps * self.street * (rng.random(len(counts)) < rng.random()) * rng.uniform(0.05, 0.4)
+        lifts *= 1 + self.street * rng.random()
         ankles = np.zeros((len(self.beats), 2, 3)) + 0.07 * UP
         for side in (0, 1):
             own = foot == side
-            floor, index, way = self.move(counts[own], places[own], sharp=1)
-            ankles[:, side, 0], ankles[:, side, 2] = floor.real, floor.imag
-            ankles[:, side, 1] += lifts[own][index] * np.sin(np.pi * way) ** 1.5
+            keys = np.c_[places.real, kicks, places.imag][own]
+            path, index, way = self.move(counts[own], keys, sharp=1)
+            ankles[:, side] += path
+            ankles[:, side, 1] += np.minimum(lifts[own][index], 0.4) * np.sin(np.pi * way) ** 1.5
         weight = self.move(counts[~taps], SIDES[foot[~taps]], late=rng.uniform(0, 0.3))[0]
         lean = rng.uniform(0.2, 0.8) * weight[:, None] * (ankles[:, 0] - ankles[:, 1]) / 2
         return ankles, gaussian_filter1d(ankles.mean(axis=1), 2.5, axis=0) + lean, weight
@@ -126,7 +141,7 @@ class _Dancer:
         keys[both, 1] = keys[both, 0] * [rng.choice([1, 1, -1]), 1, 1]
         path, index, way = self.move(counts, keys)
         arcs = rng.normal(0, rng.uniform(0, 0.12), keys.shape)[index] * np.sin(np.pi * way)[:, None, None]
-        reach = rng.choice([0.15, 0.5, 1, 1]) * self.swell()[:, None, None]
+        reach = rng.choice([0.6, 1, 1.4] if self.street else [0.15, 0.5, 1, 1]) * self.swell()[:, None, None]
         free = rest + reach * (path + arcs - rest) + rng.uniform(0, 0.12) * wander(rng, frames, 0.7, 2, 3)
         length = np.linalg.norm(free, axis=-1, keepdims=True)
         return free * np.minimum(0.57 / length, 1) * np.c_[SIDES, np.ones((2, 2))]
@@ -145,7 +160,7 @@ class _Dancer:
 def choreographed(rng: np.random.Generator, beats: np.ndarray) -> np.ndarray:
     """Joints (frames, 17, 3) for these positions in beats."""
     dancer = _Dancer(rng, beats - np.floor(beats[0]))
-    frames, name = len(beats), rng.choice(FEET)
+    frames, name = len(beats), rng.choice(STREET_FEET if dancer.street else FEET)
     ankles, pelvis, side = dancer.feet(name)
     smooth = name in ("bachata", "salsa", "cha-cha")
     dip = dancer.dip() * dancer.swell() * rng.uniform(0, 0.035 if smooth else 0.12)
@@ -166,6 +181,8 @@ def choreographed(rng: np.random.Generator, beats: np.ndarray) -> np.ndarray:
     joints = build_body(ankles, pelvis, torso, head, dancer.wrists())
     joints[:, HIPS, 1] += np.outer(rng.uniform(0, 0.03) * side, SIDES)
     joints[:, SHOULDERS, 1] += dancer.channel(0.03, 2)
+    if dancer.street and rng.random() < 0.35:
+        joints[..., 1] += dancer.hops()[:, None]
     centre = gaussian_filter1d(pelvis, 8, axis=0)[:, None] * [1, 0, 1]
     joints = (
         turn(joints - centre, dancer.facing())
@@ -176,18 +193,25 @@ def choreographed(rng: np.random.Generator, beats: np.ndarray) -> np.ndarray:
 
 
 def plain(rng: np.random.Generator, beats: np.ndarray, standing: np.ndarray) -> np.ndarray:
-    """One even bounce, sway or step of the pose `standing`, as a beginner or a stick figure would make it."""
+    """One even move of the pose `standing`, as a beginner or a stick figure would make it."""
     height = standing[:, 1] / standing[:, 1].max()
     follows = np.clip(rng.choice([0, 0, 1]) + height * rng.choice([1, 2, 9]), 0, 1)
-    size, kind = np.exp(rng.uniform(np.log(0.015), np.log(0.13))), rng.integers(3)
+    size, kind = np.exp(rng.uniform(np.log(0.015), np.log(0.13))), rng.choice(PLAIN_MOVES)
     joints = np.tile(standing, (len(beats), 1, 1))
     down, across = (1 + np.cos(2 * np.pi * beats)) / 2, np.cos(np.pi * beats)
-    if kind == 0:
+    if kind == "bounce":
         joints[..., 1] -= size * np.outer(down ** rng.choice([0.5, 1, 1, 2]), follows)
         joints[:, KNEES, 0] += np.outer(down, SIDES) * size * rng.choice([0, 0, 0.7])
         joints[:, 7:11, 1] -= down[:, None] * size * rng.choice([0, 0, 1]) * [0.5, 0.5, 1, 1]
-    elif kind == 1:
+    elif kind == "sway":
         joints[..., 0] += 1.5 * size * np.outer(across, follows)
+    elif kind == "nod":
+        joints[:, HEAD, 1] -= np.outer(down, [1, 1, 1, *[rng.random()] * 2]) * min(size, 0.07)
+    elif kind == "clap":
+        before_chest = np.array([0, rng.uniform(-0.3, 0), 0.3])
+        joints[:, WRISTS] = joints[:, SHOULDERS].mean(axis=1, keepdims=True) + before_chest
+        joints[:, WRISTS, 0] += np.outer(0.02 + (0.05 + 1.5 * size) * (1 - down), SIDES)
+        joints[:, ELBOWS, 0] += np.outer(1 - down, SIDES) * size * rng.uniform(0, 0.7)
     else:
         lift = np.maximum(np.outer(np.sin(np.pi * beats), SIDES), 0) ** rng.choice([1, 2])
         joints[:, ANKLES, 1] += 2 * size * lift
