@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -15,13 +16,22 @@ import pytest
 from pythonosc.osc_message_builder import build_msg
 from pythonosc.osc_packet import OscPacket
 
+from dancebeat import Options
+from dancebeat.api import track_events
+from dancebeat.core.frames import Observation
 from synthetic import drawn, drums, free_port, simple_move, write_media
 
 BIN = Path(sys.executable).parent
+# On Windows, only Ctrl-Break can be sent to another process, and only to a group of its own.
+STOP = getattr(signal, "CTRL_BREAK_EVENT", signal.SIGTERM)
+OWN_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
 
 
 def needs(program):
     return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
+
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux's processes and signals")
 
 
 def shortfall(*values, reason):
@@ -65,7 +75,12 @@ class Live:
         self.port = free_port(socket.SOCK_DGRAM)
         command = [BIN / "dancebeat-live", *map(str, words), "--control", str(self.port)]
         self.process = subprocess.Popen(
-            command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options
+            command,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            creationflags=OWN_GROUP,
+            **options,
         )
         self.lines, self.errors = collect(self.process.stdout), collect(self.process.stderr)
 
@@ -93,14 +108,14 @@ class Live:
 
 @contextmanager
 def live(*words, **options):
-    """dancebeat-live, which must then end cleanly on SIGTERM. It sends nowhere but where the test listens."""
+    """dancebeat-live, which must end cleanly when told to. It sends only to where the test listens."""
     with OscListener() as sink:
         show = Live([*words, "--osc", sink.address], **options)
         show.osc = sink
         try:
             show.says(": sending")
             yield show
-            show.process.terminate()
+            show.process.send_signal(STOP)
             assert show.process.wait(60) == 0
             assert not any("Traceback" in line for line in show.errors)
         finally:
@@ -143,6 +158,20 @@ class OscListener(Heard):
         with suppress(OSError):
             while datagram := self.socket.recv(4096):
                 self.hear(time.perf_counter(), datagram)
+
+
+def dancing(bpm, start, end, fps=30, **manner):
+    times = np.arange(start, end, 1 / fps)
+    return list(map(Observation, times, simple_move(times * bpm / 60, **manner)))
+
+
+def nobody(start, end):
+    return [Observation(time, np.zeros((17, 3))) for time in np.arange(start, end, 1 / 30)]
+
+
+def beats_of(*events, **options):
+    ordered = sorted((event for part in events for event in part), key=lambda event: event.time)
+    return track_events(ordered, Options(**options), causal=True).times
 
 
 def write_keypoints(path, bpm=120, seconds=12, fps=30, move="bounce"):

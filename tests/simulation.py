@@ -1,6 +1,7 @@
 """Drive an output on simulated time. Its sockets are real; only the clock is not."""
 
 from contextlib import suppress
+from itertools import pairwise
 
 from dancebeat.outputs import osc, runner
 from dancebeat.outputs.clock import open_output
@@ -39,4 +40,10 @@ class Simulation(Heard):
             with suppress(BlockingIOError):
                 while datagram := self.socket.recv(4096):
                     self.hear(self.now, datagram)
+        return self
+
+    def follow(self, timelines, each_turn=lambda: None):
+        """Each of a tracker's Timelines, from its own time on."""
+        for timeline, following in pairwise(timelines):
+            self.play(timeline, following.time, each_turn)
         return self

@@ -21,6 +21,7 @@ from harness import (
     dance_pictures,
     errors_of,
     ffmpeg,
+    linux_only,
     needs,
     refusal,
     run,
@@ -187,6 +188,7 @@ def test_failures_leave_nothing_behind(dance_video):
     assert sorted(path.name for path in Path().iterdir()) == ["hiss.wav", "still.mp4"]
 
 
+@linux_only
 def test_ctrl_c_in_a_batch_leaves_no_half_written_file(dance_video):
     Path("takes").mkdir()
     for name in "abc":

@@ -11,7 +11,18 @@ import psutil
 import pytest
 
 from dancebeat import DancebeatError, Options, Tracker, track
-from harness import BIN, dance_pictures, errors_of, live, refusal, run, until, write_keypoints, write_nobody
+from harness import (
+    BIN,
+    dance_pictures,
+    errors_of,
+    linux_only,
+    live,
+    refusal,
+    run,
+    until,
+    write_keypoints,
+    write_nobody,
+)
 from synthetic import drums, write_media
 
 
@@ -148,7 +159,8 @@ def test_stored_ranges_that_were_too_wide_still_open():
         show.says("beyond what can be tracked")
 
 
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGHUP])
+@linux_only
+@pytest.mark.parametrize("how", ["SIGKILL", "SIGHUP"])
 def test_a_killed_batch_takes_its_workers_along(dance_video, how):
     Path("takes").mkdir()
     for name in "abcdef":
@@ -158,7 +170,7 @@ def test_a_killed_batch_takes_its_workers_along(dance_video, how):
     ) as batch:
         until(lambda: list(Path().glob("out/.*")))
         workers = batch.children()
-        batch.send_signal(how)
+        batch.send_signal(getattr(signal, how))
     try:
         until(lambda: not any(w.is_running() and w.status() != psutil.STATUS_ZOMBIE for w in workers))
     finally:

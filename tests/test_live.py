@@ -1,8 +1,6 @@
 import json
 import os
-import pty
 import re
-import resource
 import signal
 import socket
 import subprocess
@@ -20,7 +18,8 @@ from pythonosc.osc_message_builder import build_msg
 from dancebeat import DancebeatError, Options, Tracker
 from dancebeat.core.actions import ACTIONS
 from dancebeat.live.controls import osc_actions
-from dancebeat.sources.camera import Camera, CameraSettings
+from dancebeat.sources.camera import Camera
+from dancebeat.sources.capture import CameraSettings
 from dancebeat.sources.demo import demo_frames
 from dancebeat.sources.video import video_frames
 from harness import (
@@ -28,6 +27,7 @@ from harness import (
     collect,
     dance_pictures,
     errors_of,
+    linux_only,
     live,
     needs,
     refusal,
@@ -80,7 +80,10 @@ def test_the_demo_sends_every_default_message_and_unlocks_at_the_end(listener):
     with live("--demo", "--osc", listener.address) as show:
         show.more_beats(2)
     until(lambda: listener.values("/dancebeat/locked")[-2:] == [[1], [0]])
-    assert all(listener.values(f"/dancebeat/{name}") for name in ("bpm", "phase", "confidence", "bar"))
+    assert all(
+        listener.values(f"/dancebeat/{name}")
+        for name in ("bpm", "phase", "confidence", "bar", "energy", "position", "accent")
+    )
     until(lambda: listener.values("/dancebeat/state")[-1] == ["idle"])
     assert ["locked"] in listener.values("/dancebeat/state") and show.beats[0]["state"] == "locked"
 
@@ -141,6 +144,8 @@ def test_a_recording_survives_a_kill_and_replays_the_same_beats(listener):
 
 
 def test_a_full_disk_stops_only_the_recording():
+    resource = pytest.importorskip("resource")
+
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
 
@@ -153,6 +158,7 @@ def test_a_full_disk_stops_only_the_recording():
     assert len(np.load("kept.npz")["times"]) > 50
 
 
+@linux_only
 def test_a_closed_pipe_a_killed_clock_and_ctrl_c(listener):
     command = [
         BIN / "dancebeat-live",
@@ -185,7 +191,7 @@ def test_setting_the_system_clock_moves_no_beat():
 
 
 def test_the_terminal_shows_the_state_and_takes_keys(listener):
-    ours, theirs = pty.openpty()
+    ours, theirs = pytest.importorskip("pty").openpty()
     command = [BIN / "dancebeat-live", "--replay", write_nobody(), "--osc", listener.address]
     with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs) as process:
         screen = bytearray()
@@ -255,8 +261,9 @@ def test_no_control_datagram_can_break_the_timeline(datagrams):
             assert np.isfinite(timeline.beat)
 
 
+@linux_only
 def test_closing_the_terminal_unlocks_the_outputs(listener):
-    ours, theirs = pty.openpty()
+    ours, theirs = pytest.importorskip("pty").openpty()
     take = write_keypoints("take.npz", seconds=90)
     command = [
         "setsid",

@@ -10,11 +10,13 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from dancebeat import Timeline
+from dancebeat import Accent, Movement, Options, Timeline
+from dancebeat.api import track_events
+from dancebeat.core.frames import Observation
 from dancebeat.outputs import midi, profile
 from simulation import Simulation
 from standins.ableton import AbletonOsc
-from synthetic import free_port
+from synthetic import free_port, led_moves
 
 LOCKED = Timeline(0, -0.5, 120, 0.9, locked=True, state="locked")  # beat 0 falls at 0.25 s
 LOST, MUTED = replace(LOCKED, locked=False, state="searching"), replace(LOCKED, muted=True)
@@ -102,14 +104,94 @@ def test_os2l_connects_late_and_reconnects(simulation):
                 False,
             )
             assert second["pos"] == first["pos"] + 1
+        simulation.play(MUTED, 12)
+        with server.accept()[0] as connection:
+            simulation.play(LOCKED, 12.5)
+            assert connection.recv(4096).count(b"beat") == 1
 
 
-def test_midi_starts_on_the_bar_keeps_going_and_stops_for_mute(simulation, monkeypatch):
+@pytest.fixture
+def cable(simulation, monkeypatch):
     heard = []
-    port = SimpleNamespace(closed=False, send=lambda message: heard.append((message.type, simulation.now)))
+    port = SimpleNamespace(closed=False, send=lambda message: heard.append((message, simulation.now)))
     monkeypatch.setattr(midi, "open_port", lambda *_: port)
-    simulation.open("midi", "").play(LOCKED, 2).play(LOST, 4).play(MUTED, 6)
-    kinds, times = zip(*heard)
-    assert kinds == ("start", *["clock"] * (len(heard) - 2), "stop")
-    assert times[1:-1] == pytest.approx(0.25 + np.arange(len(heard) - 2) / 48, abs=0.001)
-    assert times[-1] == pytest.approx(4, abs=0.03)
+    return heard
+
+
+def test_midi_clock_always_runs_and_mute_only_pauses_the_song(simulation, cable):
+    simulation.open("midi", "").play(LOST, 2).play(LOCKED, 4).play(LOST, 5).play(MUTED, 6).play(LOCKED, 9)
+    pulses = [at for message, at in cable if message.type == "clock"]
+    assert pulses[0] < 0.03 and np.diff(pulses) == pytest.approx(1 / 48, abs=0.001)
+    cues = {message.type: at for message, at in cable if message.type != "clock"}
+    assert cues == pytest.approx({"start": 2.25, "stop": 5, "continue": 7}, abs=0.03)
+
+
+def led_show():
+    """Count in, hold briefly, go on, freeze; and all of it again."""
+    seen, _ = led_moves([(0, 110), (11, 110)])
+    keypoints = [each.keypoints for each in seen]
+    keypoints = (keypoints[:-45] + keypoints[60:] + keypoints[-1:] * 90) * 2
+    events = [Observation(index / 30, each) for index, each in enumerate(keypoints)]
+    return track_events(events, Options(lead=True, latency=100), causal=True)
+
+
+def test_midi_counts_the_bar_of_osc_through_holds_and_freezes(simulation, cable):
+    tracked = led_show()
+    simulation.open("midi", "").follow(tracked.timelines)
+    counted, pulses, playing = [], 0, False
+    for message, at in cable:
+        if message.type != "clock":
+            pulses, playing = pulses * (message.type != "start"), message.type != "stop"
+        elif playing:
+            counted += [(at, pulses // 24)] * (pulses % 24 == 0)
+            pulses += 1
+    assert [m.type for m, _ in cable if m.type != "clock"] == ["start", "stop", "continue", "stop"] * 2
+    downbeats = [next(t for t in tracked.timelines if t.time > beat.time).downbeat for beat in tracked.beats]
+    assert [count for _, count in counted] == [b.number - one for b, one in zip(tracked.beats, downbeats)]
+    assert [at for at, _ in counted] == pytest.approx(tracked.times, abs=0.07)
+
+
+def test_ableton_has_its_tempo_before_it_starts_and_resumes_in_place(simulation):
+    tracked, port = led_show(), free_port(socket.SOCK_DGRAM)
+    Path("live.toml").write_text((profile.PROFILES / "ableton.toml").read_text().partition("[check]")[0])
+    ableton, positions = AbletonOsc(port, 0, lambda: simulation.now), []
+
+    def watch():
+        ableton.read()
+        positions.append((simulation.now, ableton.position))
+
+    simulation.open("osc", f"live.toml@{port},transport").follow(tracked.timelines, watch)
+    assert ableton.started_at == pytest.approx([110, 110], rel=0.02) and not (
+        ableton.playing or ableton.errors
+    )
+    half = len(tracked.beats) // 2
+    assert np.interp(tracked.times + 0.05, *zip(*positions)) % half == pytest.approx(
+        np.tile(range(half), 2) + 0.1, abs=0.15
+    )
+
+
+def test_a_closed_port_is_reported_and_a_restarted_receiver_is_told_again(simulation):
+    port = free_port(socket.SOCK_DGRAM)
+    assert simulation.open("osc", str(port)).play(LOCKED, 2).runner.status == "nobody listens on that port"
+    simulation.socket.close()
+    simulation.socket = socket.socket(type=socket.SOCK_DGRAM)
+    simulation.socket.bind(("127.0.0.1", port))
+    simulation.socket.setblocking(False)
+    assert simulation.play(LOCKED, 7).runner.status == "sending" and len(simulation.times()) == 10
+    told = [simulation.values(f"/dancebeat/{name}") for name in ("bpm", "locked", "state")]
+    assert told == [[[120]], [[1]], [["locked"]]]
+
+
+def test_movement_reaches_profiles_and_midi_until_it_is_muted(simulation, cable):
+    Path("desk.toml").write_text(
+        '[[message]]\non = "movement"\naddress = "/e"\n'
+        'args = [{value = "energy", power = 0.5, multiply = 100}]'
+    )
+    moving = replace(LOST, movement=Movement(0.25, 1.0, 0.5))
+    simulation.open("osc", "desk.toml@{}").play(moving, 1).play(replace(moving, muted=True), 2)
+    assert simulation.values("/e") in ([[50]] * 30, [[50]] * 31)
+    simulation.open("midi", "energy=74,x=10,accent=36,channel=2").play(moving, 3)
+    simulation.runner.output.accent(Accent(2.9, 0.5), 3)
+    simulation.play(moving, 4)
+    sent = sorted(message.bytes() for message, _ in cable if message.type != "clock")
+    assert sent == [[0x81, 36, 64], [0x91, 36, 64], [0xB1, 10, 127], [0xB1, 74, 32]]

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -34,17 +35,18 @@ def test_each_profile_speaks_its_receivers_language():
             until(lambda: len(got["resolume"].messages) > 2 and got["mine.toml"].values("/cue/3"))
     presses = got["qlcplus"].values("/dancebeat/beat")
     assert presses == [[1.0], [0.0]] * max(len(presses) // 2, 1)
-    assert got["resolume"].values("/composition/tempocontroller/tempo") == [[pytest.approx(108 / 480)]]
+    assert got["resolume"].values("/composition/tempocontroller/tempo")[0] == [pytest.approx(108 / 480)]
     assert got["resolume"].values("/composition/tempocontroller/resync") == [[1], [0]]
-    assert got["madmapper"].values("/master/Global_BPM/BPM") == [[128.0]]
-    assert got["grandma3"].values("/cmd") == [["Master 3.1 At BPM 128.0"]]
-    assert got["eos"].values("/eos/user/0/newcmd/Effect/1/BPM/0128/#") == [[]]
+    assert got["madmapper"].values("/master/Global_BPM/BPM")[0] == [128.0]
+    assert got["grandma3"].values("/cmd")[0] == ["Master 3.1 At BPM 128.0"]
+    assert got["eos"].values("/eos/user/0/newcmd/Effect/1/BPM/0128/#")[0] == []
     assert got["mine.toml"].values("/cue/3")[0] == [1, pytest.approx(0.64)]
 
 
 @pytest.mark.parametrize(
     ("message", "cause"),
     [
+        ('on = "beat", address = "/a", args = [{value = "x", power = 99}]', "power"),
         ('on = "beet", address = "/a"', "beet"),
         ('on = "beat", adress = "/a"', "address"),
         ('on = "beat", address = "/{bpm.real}"', "may only use"),
@@ -85,7 +87,7 @@ def test_midi_clock_and_pedal():
     cable.bind(("127.0.0.1", 0))
 
     def listen():
-        while not heard or heard[-1] != "stop":
+        while "stop" not in heard:
             heard.append(mido.Message.from_bytes(cable.recv(16)).type)
 
     threading.Thread(target=listen, daemon=True).start()
@@ -95,16 +97,16 @@ def test_midi_clock_and_pedal():
     with live("--replay", write_nobody(), "--midi", "cable", *mapping, env=os.environ | wiring) as show:
         cable.sendto(mido.Message("note_on", note=36).bin(), pedal)
         assert show.more_beats(2)[-1]["bpm"] == 150
-        until(lambda: len(heard) > 24)
+        until(lambda: "start" in heard[:-24])
         for value in (100, 127, 0):  # one press
             cable.sendto(mido.Message("control_change", control=64, value=value).bin(), pedal)
         until(lambda: show.osc.values("/dancebeat/locked")[-1] == [0])
         until(lambda: heard[-1] == "stop")
-    assert heard == ["start", *["clock"] * (len(heard) - 2), "stop"]
+    assert heard[0] == "clock" and [kind for kind in heard if kind != "clock"] == ["start", "stop"]
 
 
 def among_link_peers(scenario):
-    if subprocess.run(["unshare", "-rn", "true"]).returncode:
+    if not shutil.which("unshare") or subprocess.run(["unshare", "-rn", "true"]).returncode:
         pytest.skip("Link multicasts, and a private network namespace is not allowed here")
     script = 'ip link set lo up multicast on && ip route add 224.0.0.0/4 dev lo && exec "$0" "$1" "$2"'
     command = ["unshare", "-rn", "sh", "-c", script, sys.executable, STANDINS / "link_peer.py", scenario]
@@ -131,6 +133,13 @@ def test_a_link_peer_follows_tempo_phase_and_bar():
         assert phase < 0.01
     assert result["corrected"][2] < 0.1
     assert abs(result["left"]) < 0.3
+
+
+@needs("ip")
+def test_a_link_peer_and_ableton_see_the_bar_of_osc_through_three_stops_and_starts():
+    result = among_link_peers("lead")
+    assert result["link starts"] == result["ableton starts"] == 4
+    assert max(result["link"]) < 0.25 and max(result["ableton"]) < 0.5
 
 
 @needs("pd")

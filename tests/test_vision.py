@@ -1,4 +1,7 @@
 import os
+import shutil
+import sys
+from contextlib import closing
 from pathlib import Path
 
 import cv2
@@ -6,15 +9,19 @@ import numpy as np
 import pytest
 
 from dancebeat import Options, Tracker, track
+from dancebeat.core.actions import Action
+from dancebeat.core.frames import Frame
 from dancebeat.sources.video import video_frames
 from dancebeat.tracking.model import WEIGHTS
 from dancebeat.vision.choosing import Chooser
 from dancebeat.vision.movenet import MoveNet
+from dancebeat.vision.observer import Observer
+from dancebeat.vision.openpose import import_openpose
 from harness import dance_pictures, errors_of, live, refusal, run, shortfall, tempo_of
 from synthetic import MOVES, drawn, simple_move, write_media
 
 TESTS = Path(__file__).parent
-WITH_OPENPOSE = {"PYTHONPATH": os.pathsep.join([str(TESTS / "standins"), str(TESTS.parent / "tools")])}
+TOOLS = {"PYTHONPATH": str(TESTS.parent / "tools")}  # for the stand-in's dancer
 
 
 @pytest.fixture(scope="module")
@@ -139,23 +146,84 @@ def test_the_chooser_stays_with_one_dancer_until_told():
     assert chooser.pick([small, large]) is large
 
 
+def test_a_click_follows_one_of_two_dancers_as_they_move():
+    times = np.arange(0, 24, 1 / 30)
+    drift = np.interp(times, [12, 20], [0, 70])[:, None, None] * [1, 0, 0]
+    left, right = (simple_move(times * bpm / 60, jitter=0) * [0.7, 0.7, 1] for bpm in (96, 134))
+    pictures = drawn(
+        left + drift + np.array([-90, 90, 0]), (480, 270), 155, right + drift + np.array([230, 90, 0])
+    )
+    tracker, timelines = Tracker(Options(vision="motion")), []
+    for time, picture in zip(times, pictures):
+        timelines.append(tracker.push_frame(picture, time))
+        if len(timelines) in (150, 330):
+            tracker.act("dancer", 0.66 if time < 8 else 0.28, 0.5, time=time)
+    assert [line.bpm for line in timelines[270:330]] == pytest.approx([134] * 60, rel=0.03)
+    assert [line.bpm for line in timelines[450:]] == pytest.approx([96] * 270, rel=0.03)
+    assert all(line.locked for line in timelines[270:])
+    assert timelines[-1].movement.x == pytest.approx(0.36, abs=0.04)
+
+
+def test_a_click_takes_pose_to_that_person_too(studio, movenet):
+    twins = [
+        np.hstack([picture[:, 220:420], earlier[:, 220:420]]) for picture, earlier in zip(studio[9:], studio)
+    ]
+    for x in (0.25, 0.75):
+        with closing(Observer(Options(pose_model=movenet))) as observer:
+            frames = [Frame(index / 30, picture) for index, picture in enumerate(twins[:150])]
+            list(observer.watch(frames[:30]))
+            observer.act(Action(1, "dancer", (x, 0.5)))
+            hips = [seen.keypoints[11] for seen in observer.watch(frames[30:]) if seen.keypoints is not None]
+        assert [hip[0] / 400 for hip in hips[-10:]] == pytest.approx([x] * 10, abs=0.15)
+
+
+@pytest.fixture
+def openpose():
+    """The models folder of a build."""
+    Path("openpose/models/pose/body_25").mkdir(parents=True)
+    Path("openpose/models/pose/body_25/pose_iter_584000.caffemodel").touch()
+    module = Path("openpose/build/python/openpose")
+    shutil.copytree(TESTS / "standins/openpose", module / "Release" if sys.platform == "win32" else module)
+    return "--vision", "openpose", "--openpose-models", "openpose/models"
+
+
 @pytest.mark.parametrize("pose", ["BODY_25", "COCO"])
-def test_openpose_gives_coco_keypoints(dance_video, pose):
-    words = ("--vision", "openpose", "--openpose-models", ".", "--openpose-pose", pose)
-    run("keypoints", dance_video, *words, "-o", "dance.npz", env=os.environ | WITH_OPENPOSE)
-    assert np.load("dance.npz")["keypoints"] == pytest.approx(simple_move(np.arange(1, 301) / 15), abs=6)
+def test_openpose_gives_coco_keypoints(dance_video, openpose, pose):
+    run(
+        "keypoints",
+        dance_video,
+        *openpose,
+        "--openpose-pose",
+        pose,
+        "-o",
+        "dance.npz",
+        env=os.environ | TOOLS,
+    )
+    assert np.load("dance.npz")["keypoints"] == pytest.approx(simple_move(np.arange(2, 302) / 15), abs=6)
 
 
-def test_openpose_that_cannot_start_is_explained(dance_video):
-    words = ("track", dance_video, "-o", "out", "--vision", "openpose")
-    assert "PYTHONPATH" in refusal(*words)
-    assert "Prototxt" in refusal(*words, env=os.environ | WITH_OPENPOSE)
+def test_openpose_that_cannot_start_is_explained(dance_video, openpose):
+    assert "--openpose-models" in refusal("track", dance_video, "-o", "out", "--vision", "openpose")
+    shutil.rmtree("openpose/models/pose")
+    assert "could not load its model" in refusal(
+        "track", dance_video, "-o", "out", *openpose, env=os.environ | TOOLS
+    )
 
 
-def test_the_show_outlives_openpose():
-    with live(
-        "--demo", "--vision", "openpose", "--openpose-models", ".", env=os.environ | WITH_OPENPOSE
-    ) as show:
+def test_openpose_is_found_with_its_dlls_on_windows(monkeypatch):
+    build, added = Path("openpose/build").resolve(), []
+    for folder in ("python/openpose/Release", "x64/Release", "bin"):
+        (build / folder).mkdir(parents=True)
+    (build / "python/openpose/Release/pyopenpose.py").write_text("found = True")
+    monkeypatch.setattr(sys, "platform", "win32")
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(os, "add_dll_directory", added.append, raising=False)
+    assert import_openpose(Path("openpose/models")).found
+    assert {str(build / "x64/Release"), str(build / "bin")} <= set(added)
+
+
+def test_the_show_outlives_openpose_and_its_banner_stays_out_of_the_beats(openpose):
+    with live("--demo", *openpose, env=os.environ | TOOLS) as show:
         show.more_beats(2)
         Path("crash").touch()
         show.says("starting it again")

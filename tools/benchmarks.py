@@ -52,9 +52,12 @@ def benchmark_clips(shared: Path, split: str) -> list[Clip]:
     return [Clip(p.stem, list(observe(p, LIVE)), read_beats(p.with_suffix(".beats"))) for p in paths]
 
 
-def watched(shared: Path, paths: list[Path]) -> list[Clip]:
-    """With pose and motion. What was seen is kept in runs/watched; delete that after changing `vision`."""
-    options, clips = Options(pose_model=shared / "models/movenet-lightning.onnx"), []
+def watched(shared: Path, paths: list[Path], pose: bool = True) -> list[Clip]:
+    """What was seen is kept in runs/watched; delete that after changing `vision`."""
+    options = (
+        Options(pose_model=shared / "models/movenet-lightning.onnx") if pose else Options(vision="motion")
+    )
+    clips = []
     for path in paths:
         if not (kept := Path("runs/watched", f"{path.stem}.rec")).exists():
             seen = list(observe(path, options))

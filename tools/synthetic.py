@@ -34,6 +34,8 @@ OUTFIT = Outfit(
     (150, 180, 220), (30, 30, 50), (60, 160, 220), (90, 60, 40), (240, 240, 240), marks=((0.4, 0.5),)
 )
 SOUND_RATE = 44100
+RAMPS = [(0, 110), (12, 110), (24, 140), (32, 140), (44, 90), (52, 90)]
+SUDDEN_STEP = [(0, 110), (16, 110), (17, 140), (32, 140), (33, 100), (48, 100)]
 
 
 def simple_move(
@@ -68,7 +70,7 @@ def simple_move(
 
 
 def drawn(
-    keypoints: np.ndarray, size: tuple[int, int] = (320, 240), metre: float = 220
+    keypoints: np.ndarray, size: tuple[int, int] = (320, 240), metre: float = 220, *others: np.ndarray
 ) -> Iterator[np.ndarray]:
     """Pictures of keypoints that were made for 640x480."""
     scale = size[1] / 480
@@ -77,9 +79,10 @@ def drawn(
         size,
         interpolation=cv2.INTER_NEAREST,
     )
-    for joints in keypoints:
+    for people in zip(keypoints, *others):
         image = room.copy()
-        draw_figure(image, (joints - [320, 0, 0]) * scale + [size[0] / 2, 0, 0], metre * scale, OUTFIT)
+        for joints in people:
+            draw_figure(image, (joints - [320, 0, 0]) * scale + [size[0] / 2, 0, 0], metre * scale, OUTFIT)
         yield image
 
 
@@ -87,6 +90,23 @@ def watch(pictures: Iterable[np.ndarray]) -> list[Observation]:
     """The motion in pictures at 30 fps."""
     frames = (Frame(index / 30, picture) for index, picture in enumerate(pictures))
     return list(Observer(Options(vision="motion")).watch(frames))
+
+
+def led_moves(
+    plan: list[tuple[float, float]],
+    move: str = "bounce",
+    kind: str = "keypoints",
+    sloppy_s: float = 0,
+    seed: int = 0,
+) -> tuple[list[Observation], np.ndarray]:
+    """A dancer who stands, moves as `plan` says (beat, BPM) and freezes on a move; and each move's time."""
+    rng, (beats, bpm) = np.random.default_rng(seed), np.array(plan).T
+    moves = 1.5 + rng.random() + np.cumsum(60 / np.interp(np.arange(beats[-1]), beats, bpm))
+    moves += rng.normal(0, sloppy_s, len(moves))
+    times = np.arange(0, moves[-1] + 3, 1 / 30)
+    position = np.interp(times, np.r_[moves[0] - 30 / bpm[0], moves], np.r_[-0.5, : len(moves)])
+    keypoints = simple_move(position, move, seed=seed, jitter=0.7 * (kind == "keypoints"))
+    return list(map(Observation, times, keypoints)) if kind == "keypoints" else watch(drawn(keypoints)), moves
 
 
 def drums(times: np.ndarray, seconds: float) -> np.ndarray:
@@ -139,7 +159,8 @@ def jpeg(image: np.ndarray) -> bytes:
 class MjpegCamera:
     """Serves `pictures` in a loop, paced like a camera. Set `state` to "unplugged" or "stalled" at will."""
 
-    def __init__(self, pictures: list[bytes], fps: float = 30) -> None:
+    def __init__(self, pictures: list[bytes], fps: float = 30, burst: int = 1) -> None:
+        self.burst = burst  # frames that are held back and sent together
         self.pictures, self.fps, self.state, self.sent = pictures, fps, "on", 0
         camera = self
 
@@ -163,15 +184,12 @@ class MjpegCamera:
 
     def stream(self, write) -> None:
         while self.state != "unplugged":
-            index = int((time.perf_counter() - self.began) * self.fps) + 1
+            index = (int((time.perf_counter() - self.began) * self.fps) // self.burst + 1) * self.burst
             time.sleep(max(self.began + index / self.fps - time.perf_counter(), 0))
-            picture = self.pictures[index % len(self.pictures)]
-            if self.state == "on":
-                self.sent += 1
-                write(
-                    b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%b\r\n"
-                    % (len(picture), picture)
-                )
+            for taken in range(index - self.burst + 1, index + 1) if self.state == "on" else ():
+                picture, self.sent = self.pictures[taken % len(self.pictures)], self.sent + 1
+                write(b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n" % len(picture))
+                write(picture + b"\r\n")
 
     def close(self) -> None:
         self.state = "unplugged"

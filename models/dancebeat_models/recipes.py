@@ -41,7 +41,9 @@ RECIPES = {
     "motion": _MOTION,
     "free-pose": Recipe(mix=_FREE, steps=6000, dropout=0.05, free=True),
     "procedural": Recipe(mix=Mix(amateurs=1)),
-    "free-motion": replace(_MOTION, mix=replace(_FREE, plain=0.13, idle=0.27), steps=7000, dropout=0.1, free=True),
+    "free-motion": replace(
+        _MOTION, mix=replace(_FREE, plain=0.13, idle=0.27), steps=7000, dropout=0.1, free=True
+    ),
     "paper": _PAPER,
     "paper-periodic": replace(_PAPER, alpha=0.05, literal=True),
     "paper-causal": replace(_PAPER, shape=paper_shape(causal=True)),

@@ -3,11 +3,12 @@
 import os
 from typing import Any
 
+from dancebeat.core.movement import Accent, Movement
 from dancebeat.core.timeline import Beat, Timeline
 from dancebeat.errors import DancebeatError
 from dancebeat.options import Options
 
-__all__ = ["Beat", "DancebeatError", "Options", "Timeline", "Tracker", "track"]
+__all__ = ["Accent", "Beat", "DancebeatError", "Movement", "Options", "Timeline", "Tracker", "track"]
 
 # ONNX Runtime reports to its makers unless this is set before it loads.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

@@ -1,8 +1,9 @@
 """The Python API, which the commands use too."""
 
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -11,6 +12,7 @@ import numpy as np
 
 from dancebeat.core.actions import Action
 from dancebeat.core.frames import Frame, Observation
+from dancebeat.core.movement import Movement
 from dancebeat.core.skeleton import JOINTS
 from dancebeat.core.timeline import Beat, BeatCollector, Timeline
 from dancebeat.errors import DancebeatError
@@ -19,6 +21,7 @@ from dancebeat.sources.inputs import is_video, options_for, stored_events
 from dancebeat.tracking.activation import activation_timelines
 from dancebeat.tracking.causal import CausalTracker
 from dancebeat.tracking.model import load_models, within_reach
+from dancebeat.tracking.movement_meter import MovementMeter
 from dancebeat.tracking.offline import offline_timelines
 from dancebeat.vision.observer import Observer
 
@@ -59,6 +62,7 @@ class Tracker:
 class Tracked:
     timelines: list[Timeline]
     beats: list[Beat]
+    movement: list[tuple[float, Movement]]  # with its time
 
     @property
     def times(self) -> np.ndarray:
@@ -93,21 +97,38 @@ def observe(
 def track_events(events: Iterable[Observation | Action], options: Options, causal: bool = False) -> Tracked:
     models = load_models(options.model, offline=not causal)
     options = within_reach(models, options)
-    observations = (event for event in events if isinstance(event, Observation))
+    movement: list[tuple[float, Movement]] = []
+    observations = _metered(events, movement)
     if causal:
         tracker = CausalTracker(models, options)
         timelines = [tracker.push(event._replace(time=event.time + options.latency_s)) for event in events]
+        movement = [(timeline.time - options.latency_s, timeline.movement) for timeline in timelines]
+    elif options.lead:
+        raise DancebeatError("A dancer leads only as things happen. Add --causal.")
     elif activations := [model for model in models.values() if model.output == "activation"]:
         timelines = activation_timelines(observations, activations[0], options)
     else:
         timelines = offline_timelines(observations, models, options)
     collector = BeatCollector()
-    return Tracked(timelines, [beat for timeline in timelines for beat in collector.advance(timeline)])
+    return Tracked(timelines, [beat for line in timelines for beat in collector.advance(line)], movement)
+
+
+def _metered(
+    events: Iterable[Observation | Action], movement: list[tuple[float, Movement]]
+) -> Iterator[Observation]:
+    meter = MovementMeter()
+    for event in events:
+        if isinstance(event, Observation):
+            if math.isfinite(event.time) and meter.push(event):
+                movement.append((event.time, meter.movement))
+            yield event
 
 
 def track(
     path: Path | str, options: Options | None = None, causal: bool = False, progress: bool = False
 ) -> Tracked:
     """The beats of a whole input. `causal` decides each one as it would have been decided live."""
-    options = options_for(Path(path), options or Options())
+    given = options or Options()
+    options = options_for(Path(path), given)
+    options = options if causal else replace(options, lead=given.lead)  # a recording of a led show too
     return track_events(observe(Path(path), options, progress), options, causal)

@@ -10,7 +10,7 @@ Region = tuple[float, float, float, float]  # left, top, width, height, as share
 WHOLE: Region = (0.0, 0.0, 1.0, 1.0)
 SETS = ("free", "research")  # of shipped models
 LIMITS = {"fps": (1, 1000), "min_confidence": (0, 1), "latency": (0, 2000), "offset": (-5000, 5000)}
-LIMITS |= {"coast": (0, 1000), "beats_per_bar": (1, 16)}
+LIMITS |= {"coast": (0, 1000), "beats_per_bar": (1, 16), "lead": (0, 1), "count_in": (2, 16)}
 
 
 class Unchosen:
@@ -41,6 +41,8 @@ class Options:
     bpm: tuple[float, float] = _Range((60.0, 180.0))
     coast: float = _Number(3)  # bars
     beats_per_bar: float = _Number(4)
+    lead: float = _Number(False)
+    count_in: float = _Number(4)  # moves
 
     @property
     def latency_s(self) -> float:

@@ -9,6 +9,8 @@ import numpy as np
 
 from dancebeat.core.timeline import wrap
 from harness import live, until, write_keypoints, write_nobody
+from standins.ableton import AbletonOsc
+from synthetic import led_moves
 
 
 def new_peer():
@@ -85,6 +87,31 @@ def fight():
             set_tempo(peer, 90)
             time.sleep(1)
         return peer.captureAppSessionState().tempo()
+
+
+def lead():
+    """For each of four count-ins, how many beats Link's bar and Live's are from that of OSC."""
+    peer, ableton, rows, playing = new_peer(), AbletonOsc(11000, 11001), [], [False]
+    peer.startStopSyncEnabled = True
+    seen, _ = led_moves([(0, 112), (12, 112)], "bounce")
+    keypoints = np.array([each.keypoints for each in seen[:-1] + seen[-1:] * 30] * 4)
+    np.savez("take.npz", times=np.arange(len(keypoints)) / 30, keypoints=keypoints)
+    with live("--replay", "take.npz", "--lead", "--latency", 100, "--link", "--ableton", "transport") as show:
+        while show.process.poll() is None:
+            ableton.read()
+            state = peer.captureAppSessionState()
+            playing.append(state.isPlaying())
+            if len(bars := show.osc.values("/dancebeat/bar")) > len(rows):
+                ours = bars[-1][0] - 1 + (time.perf_counter() - show.osc.times()[-1]) * state.tempo() / 60
+                theirs = state.beatAtTime(peer.clock().micros(), 4), ableton.position
+                rows.append([len(ableton.started_at), *(abs(wrap(at - ours, 4)) for at in theirs)])
+            time.sleep(0.005)
+    apart = [np.median([row[1:] for row in rows if row[0] == start], axis=0) for start in range(1, 5)]
+    starts = {
+        "link starts": int((np.diff(np.int8(playing)) > 0).sum()),
+        "ableton starts": len(ableton.started_at),
+    }
+    return starts | dict(zip(("link", "ableton"), np.transpose(apart).tolist()))
 
 
 print(json.dumps(globals()[sys.argv[1]]()))

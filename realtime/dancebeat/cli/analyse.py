@@ -11,12 +11,14 @@ from dancebeat.cli.common import options_from
 from dancebeat.cli.jobs import for_each
 from dancebeat.core.frames import Observation
 from dancebeat.errors import DancebeatError
+from dancebeat.formats import movement_file
 from dancebeat.formats.beat_files import FORMATS, read_beats, write_beats
 from dancebeat.formats.keypoint_file import write_keypoints
 from dancebeat.formats.safe_writing import protect_derived, protect_inputs
 from dancebeat.sources.inputs import check_names, find_inputs, name_of
 
 MAX_SPANS_SHOWN = 6
+SUFFIXES = {kind: suffix for kind, (suffix, _) in FORMATS.items()} | {"movement": movement_file.SUFFIX}
 
 
 def track(args: argparse.Namespace) -> int:
@@ -25,7 +27,7 @@ def track(args: argparse.Namespace) -> int:
 
 
 def _track_outputs(args: argparse.Namespace, path: Path) -> dict[str, Path]:
-    suffixes = {kind: FORMATS[kind][0] for kind in ("beats", *(args.format or ()))}
+    suffixes = {kind: SUFFIXES[kind] for kind in ("beats", *(args.format or ()))}
     suffixes |= {"plot": ".png"} if args.plot else {}
     return {kind: args.output / (name_of(path) + suffix) for kind, suffix in suffixes.items()}
 
@@ -47,8 +49,12 @@ def _track_one(args: argparse.Namespace, path: Path) -> str:
             plot_tracking(
                 tracked.timelines, tracked.times, weak, name_of(path), options.min_confidence, output
             )
+        elif kind == "movement":
+            movement_file.write_movement(output, tracked.movement)
         else:
             write_beats(output, tracked.beats, kind)
+    if not tracked.beats and options.lead:
+        return "no beats: nobody counts in"
     if not tracked.beats:
         return "no beats: nobody dances to a clear beat (--min-confidence 0 gives a best guess)"
     spans = [f"{start:.0f}-{end:.0f}" for start, end in weak]

@@ -10,13 +10,16 @@ from collections.abc import Callable
 from dataclasses import fields
 from functools import partial
 from pathlib import Path
-from typing import NoReturn, TypeVar
+from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 from dancebeat.core.actions import typed_values
 from dancebeat.core.addresses import without_secrets
 from dancebeat.errors import DancebeatError, one_line
 from dancebeat.options import LIMITS, Options
 from dancebeat.system.signals import on_stop
+
+if TYPE_CHECKING:
+    from dancebeat.sources.capture import CameraSettings
 
 T = TypeVar("T")
 
@@ -65,6 +68,12 @@ def add_camera_options(parser: argparse.ArgumentParser) -> None:
     add("--exposure", type=float, metavar="X", help="fixed exposure, in the driver's units")
 
 
+def camera_from(args: argparse.Namespace, camera: str) -> "CameraSettings":
+    from dancebeat.sources.capture import CameraSettings
+
+    return CameraSettings(camera, args.size, args.rate, args.mjpg, args.exposure)
+
+
 def add_tracking_options(parser: argparse.ArgumentParser, range_flag: str = "--bpm") -> None:
     add = parser.add_argument_group("tracking").add_argument
     add("--vision", type=str.lower, choices=["auto", "openpose", "movenet", "motion"], help="default: auto")
@@ -101,6 +110,12 @@ def add_tracking_options(parser: argparse.ArgumentParser, range_flag: str = "--b
     add(range_flag, dest="bpm", type=tempi, metavar="MIN-MAX", help="within 40-220; default: 60-180")
 
 
+def add_leading_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("leading").add_argument
+    add("--lead", action="store_true", default=None, help="the dancer counts in, sets the tempo and stops it")
+    add("--count-in", type=between(*LIMITS["count_in"], int), metavar="N", help="steady moves; default: 4")
+
+
 def options_from(args: argparse.Namespace) -> Options:
     given = {
         field.name: value
@@ -114,8 +129,9 @@ def options_from(args: argparse.Namespace) -> Options:
 def set_up_process() -> None:
     """Call before NumPy or OpenCV loads."""
     quiet = {"OPENCV_LOG_LEVEL": "OFF", "OPENCV_FFMPEG_LOGLEVEL": "-8", "OPENBLAS_NUM_THREADS": "1"}
-    # By default FFmpeg reads five seconds of a stream before it gives a frame.
-    quiet["OPENCV_FFMPEG_CAPTURE_OPTIONS"] = "analyzeduration;100000|probesize;65536"
+    # By default FFmpeg reads five seconds of a stream before it gives a frame. Any option here
+    # replaces OpenCV's own, which keeps RTSP on TCP.
+    quiet["OPENCV_FFMPEG_CAPTURE_OPTIONS"] = "analyzeduration;100000|probesize;65536|rtsp_flags;prefer_tcp"
     os.environ.update(quiet | dict(os.environ))
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("\r%(message)-79s" if sys.stderr.isatty() else "%(message)s"))

@@ -69,7 +69,8 @@ def config_text(args: argparse.Namespace, changed: dict[str, Any]) -> str:
             return str(value)
         return str(value.absolute()) if isinstance(value, Path) else True if value == "" else value
 
-    options, camera = vars(args) | changed, args.camera or ""
+    options = vars(args) | changed
+    camera = options["camera"] or ""
     secret = is_address(camera) and public(camera) != camera
     left_out = (*NOT_SAVED, "camera") if secret else NOT_SAVED
     saved = {

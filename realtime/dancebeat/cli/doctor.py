@@ -4,23 +4,26 @@ import argparse
 import importlib.util
 import sys
 import time
+from contextlib import closing
+from functools import partial
 
 import onnxruntime
 
+from dancebeat.cli.common import camera_from
 from dancebeat.errors import DancebeatError
 from dancebeat.live.latency import camera_latency_ms, measure_latency_ms
-from dancebeat.sources.camera import Camera, CameraSettings
+from dancebeat.sources.camera import Camera
+from dancebeat.sources.capture import CameraSettings
 from dancebeat.sources.devices import list_cameras
 from dancebeat.system.midi_ports import midi_system
 from dancebeat.vision.movenet import download_movenet, stored_movenet
+from dancebeat.vision.openpose import find_openpose
 
 WATCH_S = 2.0
 
 
 def doctor(args: argparse.Namespace) -> None:
-    def settings(camera: str) -> CameraSettings:
-        return CameraSettings(camera, args.size, args.rate, args.mjpg, args.exposure)
-
+    settings = partial(camera_from, args)
     if args.get_pose:
         print(f"MoveNet is at {stored_movenet() or download_movenet()}")
     elif args.latency:
@@ -34,22 +37,23 @@ def doctor(args: argparse.Namespace) -> None:
         openpose = importlib.util.find_spec("pyopenpose" if sys.platform == "win32" else "openpose")
         print("Motion: ready")
         print(f"MoveNet: {stored_movenet() or 'not downloaded; run `dancebeat doctor --get-pose`'}")
-        print(f"OpenPose: {'found' if openpose else 'not on PYTHONPATH'}")
+        print(f"OpenPose: {'found' if openpose or find_openpose(None) else 'not on PYTHONPATH'}")
         print(f"Providers: {', '.join(onnxruntime.get_available_providers())}")
         print(f"Link: {'ready' if importlib.util.find_spec('link') else 'needs the `link` extra'}")
         print(_midi_ports())
 
 
 def _examine(settings: CameraSettings) -> str:
+    frames = []
     try:
-        camera = Camera(settings)
-    except DancebeatError:
-        return "gives no picture; is it allowed, and free?"
-    frames, end = [], time.perf_counter() + WATCH_S
-    while time.perf_counter() < end:
-        if frame := camera.next_frame(0.1):
-            frames.append((frame.time, frame.image.shape))
-    camera.close()
+        with closing(Camera(settings)) as camera:
+            camera.wait_for_picture()
+            end = time.perf_counter() + WATCH_S
+            while time.perf_counter() < end:
+                if frame := camera.next_frame(0.1):
+                    frames.append((frame.time, frame.image.shape))
+    except DancebeatError as error:
+        return str(error).partition(" `dancebeat doctor`")[0]
     frames = frames[len(frames) // 4 :]  # the first ones come in a burst
     if len(frames) < 2:
         return "gave a picture, then stalled"

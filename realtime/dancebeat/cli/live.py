@@ -7,14 +7,16 @@ import re
 import sys
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from dancebeat.cli.common import (
     Parser,
     add_camera_options,
+    add_leading_options,
     add_tracking_options,
     between,
+    camera_from,
     options_from,
     path,
     run,
@@ -22,15 +24,17 @@ from dancebeat.cli.common import (
 from dancebeat.cli.config import SOURCES, config_text, with_config
 from dancebeat.core.actions import typed_values
 from dancebeat.errors import DancebeatError
-from dancebeat.options import Unchosen
 from dancebeat.outputs.registry import OPTIONS
-from dancebeat.outputs.spec import OutputSpec, parse_address, parse_output
+from dancebeat.outputs.spec import OutputSpec, parse_address, parse_output, side_by_side
 from dancebeat.system.signals import on_stop
 
 if TYPE_CHECKING:
+    from dancebeat.live.set_up import SetUp
     from dancebeat.live.show import Show
 
 UI_PORT = 8765
+SAVED_ACTIONS = {"latency": "latency", "nudge": "offset", "range": "bpm", "region": "region", "lead": "lead"}
+SAVED_ACTIONS |= {"threshold": "min_confidence"}
 log = logging.getLogger(__name__)
 
 
@@ -42,6 +46,7 @@ def build_parser() -> Parser:
     add("--demo", action="store_true", help="a drawn dancer; needs no camera, file or network")
     add_camera_options(parser)
     add_tracking_options(parser)
+    add_leading_options(parser)
     about = "After a comma, each takes delay=MS and lost=stop|keep|BPM. With none: OSC to 127.0.0.1:9000."
     add = parser.add_argument_group("outputs", about).add_argument
     for name, kind in OPTIONS.items():
@@ -84,10 +89,7 @@ def _outputs(args: argparse.Namespace) -> list[OutputSpec]:
         if (given := getattr(args, name)) is not None:
             specs += [parse_output(name, text) for text in (given if kind.repeatable else [given])]
     specs = (specs or [OutputSpec("osc")]) + [OutputSpec("lines")] * (not sys.stdout.isatty())
-    return [
-        replace(spec, beats_per_bar=args.beats_per_bar or 4, beside_link=args.link is not None)
-        for spec in specs
-    ]
+    return side_by_side(specs, args.beats_per_bar or 4)
 
 
 def _midi_mapping(entries: list[str]) -> dict[str, tuple[str, tuple[float, ...] | None]]:
@@ -112,13 +114,11 @@ def _open_show(args: argparse.Namespace, stack: ExitStack) -> "Show":
     from dancebeat.live.latency import camera_latency_ms
     from dancebeat.live.show import Show
     from dancebeat.sources import feeds, inputs
-    from dancebeat.sources.camera import CameraSettings
     from dancebeat.tracking.causal import CausalTracker
     from dancebeat.tracking.model import load_models
     from dancebeat.vision.observer import Observer
 
-    options, observer = options_from(args), None
-    camera = CameraSettings(args.camera or "", args.size, args.rate, args.mjpg, args.exposure)
+    options, observer, camera = options_from(args), None, camera_from(args, args.camera or "")
     if args.camera is not None and args.latency is None:
         options = replace(options, latency=camera_latency_ms(camera))
     elif args.demo and not (args.vision or args.pose_model):
@@ -127,30 +127,43 @@ def _open_show(args: argparse.Namespace, stack: ExitStack) -> "Show":
         options = inputs.options_for(args.replay, options)
     tracker = CausalTracker(load_models(options.model), options)
     if not args.replay or inputs.is_video(args.replay):
-        observer = stack.enter_context(closing(Observer(options)))
+        observer = Observer(options)
         log.info(f"Vision: {observer.name}")
+    show = stack.enter_context(closing(Show(feeds.NoFeed(), observer, tracker, clock, None)))
     clock.wait_until_ready()
-    feed: feeds.CameraFeed | feeds.ReplayFeed
     if args.camera is not None:
-        feed = feeds.CameraFeed(camera)
-    else:
-        feed = feeds.ReplayFeed(inputs.events_to_replay(args.replay, options), options.latency_s)
-    stack.callback(feed.close)
-    recorder = stack.enter_context(closing(Recorder(args.record, options))) if args.record else None
-    return Show(feed, observer, tracker, clock, recorder)
+        show.feed = feed = feeds.CameraFeed(camera)
+        feed.camera.wait_for_picture()
+    elif args.demo or args.replay:
+        show.feed = feeds.ReplayFeed(inputs.events_to_replay(args.replay, options), options.latency_s)
+    if args.record:
+        show.recorder = stack.enter_context(closing(Recorder(args.record, options)))
+    return show
+
+
+def _changes(set_up: "SetUp") -> dict[str, Any]:
+    """What the operator has set since the start, as options."""
+    show, changes = set_up.show, dict[str, Any]()
+    now = (
+        replace(show.tracker.options, region=show.observer.region) if show.observer else show.tracker.options
+    )
+    changes |= {
+        option: getattr(now, option) for action, option in SAVED_ACTIONS.items() if action in show.used
+    }
+    if "camera" in set_up.changed:
+        changes |= dict.fromkeys(SOURCES) | {"camera": set_up.camera.camera}
+    if "vision" in set_up.changed:
+        changes["vision"] = None
+    if "outputs" in set_up.changed:
+        for name, kind in OPTIONS.items():
+            texts = [spec.text for spec in set_up.outputs if spec.kind == name]
+            changes[name] = (texts or None) if kind.repeatable else next(iter(texts), None)
+    return changes
 
 
 def _open_controls(args: argparse.Namespace, show: "Show", stack: ExitStack) -> None:
     from dancebeat.live.controls import MidiControl, OscControl
     from dancebeat.live.terminal import Terminal
-
-    def saved() -> str:
-        now = show.tracker.options
-        region = show.observer.region if show.observer else now.region
-        changed = {"latency": now.latency, "offset": now.offset, "bpm": now.bpm, "region": region}
-        if not isinstance(now.min_confidence, Unchosen):
-            changed["min_confidence"] = now.min_confidence
-        return config_text(args, changed)
 
     if args.control is not None:
         stack.callback(OscControl(args.control, show.act).close)
@@ -158,12 +171,13 @@ def _open_controls(args: argparse.Namespace, show: "Show", stack: ExitStack) -> 
         stack.callback(MidiControl(args.midi_control, _midi_mapping(args.midi_map or []), show.act).close)
     if args.ui is not None:
         from dancebeat.live.page import ControlPage
-        from dancebeat.live.server import PageServer
+        from dancebeat.live.set_up import SetUp
 
-        page = ControlPage(show, args.beats_per_bar or 4, saved)
-        server = PageServer("control.html", page.converse, parse_address(args.ui, UI_PORT), args.ui_token)
+        set_up = SetUp(show, camera_from(args, args.camera or ""), options_from(args))
+        address = parse_address(args.ui, UI_PORT)
+        page = ControlPage(set_up, lambda: config_text(args, _changes(set_up)), address, args.ui_token)
         token = quote(args.ui_token or "") if sys.stderr.isatty() else "YOUR-TOKEN"  # not into a log file
-        log.info(f"Control page: {server.url}{f'#{token}' if args.ui_token else ''}")
+        log.info(f"Control page: {page.server.url}{f'#{token}' if args.ui_token else ''}")
     stack.callback(Terminal(show, args.beats_per_bar or 4).close)
 
 
@@ -172,8 +186,8 @@ def _live() -> None:
     args = parser.parse_args()
     if args.config:
         args = with_config(parser, args)
-    if all(getattr(args, source) in (None, False) for source in SOURCES):
-        parser.error("give --camera, --replay or --demo")
+    if args.ui is None and all(getattr(args, source) in (None, False) for source in SOURCES):
+        parser.error("give --camera, --replay or --demo, or --ui to choose on the page")
     with ExitStack() as stack:
         show = _open_show(args, stack)
         _open_controls(args, show, stack)

@@ -3,7 +3,15 @@
 import argparse
 import importlib
 
-from dancebeat.cli.common import Parser, add_camera_options, add_tracking_options, between, path, run
+from dancebeat.cli.common import (
+    Parser,
+    add_camera_options,
+    add_leading_options,
+    add_tracking_options,
+    between,
+    path,
+    run,
+)
 
 
 def build_parser() -> Parser:
@@ -35,7 +43,8 @@ def build_parser() -> Parser:
     sub.add_argument("inputs", type=path, nargs="+", metavar="INPUT")
     output(sub, "DIR")
     sub.add_argument("--causal", action="store_true", help="decide each beat as it would be decided live")
-    formats = ["beats", "csv", "json", "audacity", "midi"]
+    add_leading_options(sub)
+    formats = ["beats", "csv", "json", "audacity", "midi", "movement"]
     sub.add_argument("--format", type=str.lower, choices=formats, action="append", help="write this as well")
     sub.add_argument("--plot", action="store_true", help="also draw confidence, tempo and beats")
 

@@ -19,15 +19,16 @@ ACTIONS: dict[str, list[tuple[float, float]]] = {
     "reset": [],
     "hold": [SHARE],
     "mute": [SHARE],
+    "lead": [SHARE],
     "bpm": [TEMPO_LIMITS],
     "range": [TRACKABLE_BPM] * 2,
     "nudge": [(-500, 500)],
     "latency": [(0, 2000)],
     "threshold": [SHARE],
-    "dancer": [SHARE] * 2,
+    "dancer": [SHARE] * 2,  # with none, everybody
     "region": [SHARE] * 4,
 }
-SWITCHES = ("hold", "mute")  # with no value, they toggle
+SWITCHES = ("hold", "mute", "lead")  # with no value, they toggle
 
 
 class Action(NamedTuple):
@@ -39,7 +40,7 @@ class Action(NamedTuple):
 def checked_values(name: str, values: Sequence[object]) -> tuple[float, ...]:
     if name not in ACTIONS:
         raise DancebeatError(f"There is no action {name[:40]!r}. Choose from {', '.join(ACTIONS)}.")
-    limits = [] if name in SWITCHES and not values else ACTIONS[name]
+    limits = [] if name in (*SWITCHES, "dancer") and not values else ACTIONS[name]
     numbers = tuple(
         float(v) for v, (a, b) in zip(values, limits) if isinstance(v, Real) and a <= float(v) <= b
     )

@@ -33,10 +33,9 @@ class Observation(NamedTuple):
     time: float
     keypoints: np.ndarray | None = None
     motion: np.ndarray | None = None
-    box: np.ndarray | None = None  # where the motion is, for display: left, top, right, bottom, from 0 to 1
+    box: np.ndarray | None = None  # where the motion is: left, top, right, bottom, from 0 to 1
+    size: tuple[int, int] | None = None  # of the picture: width and height
 
     def over(self, earlier: "Observation") -> "Observation":
         """With whatever was not looked for this time filled in from before."""
-        return Observation(
-            self.time, *(old if new is None else new for new, old in zip(self[1:], earlier[1:]))
-        )  # type: ignore[arg-type]
+        return earlier._replace(**{name: new for name, new in self._asdict().items() if new is not None})

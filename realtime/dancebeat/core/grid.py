@@ -10,6 +10,7 @@ RATE = 30  # steps a second
 RESTART_S = 5.0  # time that jumps further than this starts afresh
 MAX_SEQUENCE_S = 4 * 3600
 MAX_GAP_S = 0.35  # samples further apart are not joined
+FRAME_GAP_S = 1 / 42  # closer frames add nothing to the grid
 SLACK = 0.05  # of a step: rounded timestamps still count as on the grid
 
 

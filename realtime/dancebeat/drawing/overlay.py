@@ -30,6 +30,20 @@ def _draw_motion(image: np.ndarray, box: np.ndarray, motion: np.ndarray) -> None
         cv2.arrowedLine(image, centre.astype(int), tip.astype(int), AMBER, width, cv2.LINE_AA, tipLength=0.3)
 
 
+def draw_chosen(image: np.ndarray, observation: Observation, scale: float) -> None:
+    """Mark the one person who is being followed."""
+    size, joints = np.array(image.shape[1::-1]), observation.keypoints
+    if observation.box is not None:
+        corners = observation.box.reshape(2, 2) * size
+    elif joints is not None and joints[:, 2].any():
+        corners = joints[joints[:, 2] > 0, :2] * scale
+    else:
+        return
+    tip = np.array([(corners[:, 0].min() + corners[:, 0].max()) / 2, max(corners[:, 1].min() - 4, 26)])
+    arrow = tip + np.array([(0, 0), (-14, -22), (14, -22)])
+    cv2.fillConvexPoly(image, arrow.astype(np.int32), MINT, cv2.LINE_AA)
+
+
 def draw_observation(image: np.ndarray, observation: Observation, scale: float = 1) -> None:
     """`scale` is the size of `image` against the picture that was observed."""
     if observation.keypoints is not None and observation.keypoints[:, 2].any():

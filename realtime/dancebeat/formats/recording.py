@@ -21,7 +21,7 @@ from dancebeat.options import Options, Unchosen
 VERSION = 1
 MAGIC = b'{"dancebeat_recording"'
 MAX_LINE = 1 << 16
-SETTINGS = ("min_confidence", "latency", "offset", "bpm", "coast", "beats_per_bar")
+SETTINGS = ("min_confidence", "latency", "offset", "bpm", "coast", "beats_per_bar", "lead", "count_in")
 log = logging.getLogger(__name__)
 
 
@@ -58,7 +58,8 @@ class Recorder:
                 name: base64.b64encode(array.astype("<f4").tobytes()).decode()
                 for name, array in arrays.items()
             }
-            self._write({"time": event.time} | line)
+            place = {"box": None if event.box is None else event.box.round(4).tolist(), "size": event.size}
+            self._write({"time": event.time} | line | {key: value for key, value in place.items() if value})
         elif isinstance(event, Action):
             self._write({"time": event.time, "action": event.name, "values": event.values})
         else:
@@ -118,13 +119,14 @@ def read_recording(path: Path) -> Iterator[Observation | Action]:
                     time, name, checked_values(name, nearest_range(values) if name == "range" else values)
                 )
             elif "beat" not in line:
-                arrays = {
-                    name: np.frombuffer(base64.b64decode(line[name]), "<f4")
-                    for name in SHAPES
-                    if name in line
-                }
-                yield Observation(
-                    time, **{name: np.nan_to_num(a).reshape(SHAPES[name]) for name, a in arrays.items()}
-                )
+                yield _observation(time, line)
         if len(text) == MAX_LINE and text.strip(b"\0"):  # a power cut can leave zeros
             raise ValueError(f"a line is longer than {MAX_LINE} bytes")
+
+
+def _observation(time: float, line: dict) -> Observation:
+    arrays = {name: np.frombuffer(base64.b64decode(line[name]), "<f4") for name in SHAPES if name in line}
+    keypoints, motion = (np.nan_to_num(arrays[n]).reshape(SHAPES[n]) if n in arrays else None for n in SHAPES)
+    box = np.nan_to_num(np.array(line["box"], float)).reshape(4) if "box" in line else None
+    width, height = (max(int(side), 1) for side in line.get("size", (1, 1)))
+    return Observation(time, keypoints, motion, box, (width, height) if "size" in line else None)

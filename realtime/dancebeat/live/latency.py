@@ -4,6 +4,8 @@ import json
 import logging
 import re
 import time
+from concurrent.futures import Future
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +15,8 @@ from platformdirs import user_config_path
 from dancebeat.errors import DancebeatError, reading
 from dancebeat.formats.safe_writing import write_text
 from dancebeat.formats.text import read_text
-from dancebeat.sources.camera import Camera, CameraSettings
+from dancebeat.sources.camera import Camera
+from dancebeat.sources.capture import CameraSettings
 
 if TYPE_CHECKING:
     from aiohttp import web
@@ -52,27 +55,37 @@ def measure_latency_ms(settings: CameraSettings, port: int) -> float:
     from dancebeat.live.server import PageServer
 
     edges: list[float] = []  # when the page turned on, off, on...
-    done: list[bool] = []
+    seen: list[tuple[float, float]] = []  # when each frame came, and its brightness
+    result: Future[int] = Future()
 
-    async def flash(connection: "web.WebSocketResponse") -> None:
+    async def flash(connection: "web.WebSocketResponse", remote: bool) -> None:
+        edges.clear()
         for index, pause in enumerate(np.random.default_rng().uniform(0.6, 0.9, FLASHES)):
             await asyncio.sleep(pause)
             await connection.send_str("off" if index % 2 else "on")
             await connection.receive()
             edges.append(time.perf_counter() + SCREEN_S)
         await asyncio.sleep(1)
-        done.append(True)
+        try:
+            delay = round(1000 * delay_of(np.array(edges), *np.array(seen).reshape(-1, 2).T))
+            await connection.send_str(f"Done: {delay} ms.")
+            result.set_result(delay)
+        except DancebeatError as error:
+            await connection.send_str(f"Failed. {error}")
+            result.set_exception(error)
 
-    camera, seen = Camera(settings), []
-    log.info(f"Open {PageServer('flash.html', flash, ('127.0.0.1', port)).url} and point the camera at it.")
-    deadline = time.perf_counter() + WAIT_FOR_PAGE_S
-    while not done and time.perf_counter() < deadline:
-        if frame := camera.next_frame(0.1):
-            seen.append((frame.time, frame.image[::8, ::8].mean()))
-    camera.close()
-    if not done:
+    with closing(Camera(settings)) as camera:
+        camera.wait_for_picture()
+        log.info(
+            f"Open {PageServer('flash.html', flash, ('127.0.0.1', port)).url} and point the camera at it."
+        )
+        deadline = time.perf_counter() + WAIT_FOR_PAGE_S
+        while not result.done() and time.perf_counter() < deadline:
+            if frame := camera.next_frame(0.1):
+                seen.append((frame.time, frame.image[::8, ::8].mean()))
+    if not result.done():
         raise DancebeatError("The page was not started in time. Run this again, open it and press Start.")
-    milliseconds = round(1000 * delay_of(np.array(edges[:FLASHES]), *np.array(seen).T))
+    milliseconds = result.result()
     others = {key: ms for key, ms in _remembered().items() if key != _key_before_0_3(settings)}
     write_text(_store(), json.dumps(others | {settings.label: milliseconds}, indent=1))
     return milliseconds

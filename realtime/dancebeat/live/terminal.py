@@ -18,11 +18,12 @@ KEYS: dict[str, tuple[str, tuple[float, ...]]] = {
     "*": ("double", ()),
     "h": ("hold", ()),
     "m": ("mute", ()),
+    "l": ("lead", ()),
     "r": ("reset", ()),
     "left": ("nudge", (-10,)),
     "right": ("nudge", (10,)),
 }
-HELP = "space tap, 1 one, arrows nudge, / half, * double, h hold, m mute, r reset, : type (bpm 120), q quit"
+HELP = "space tap, 1 one, arrows nudge, / half, * double, h hold, m mute, l lead, r reset, : type, q quit"
 log = logging.getLogger(__name__)
 
 
@@ -48,7 +49,8 @@ class Terminal:
         told: dict[str, str] = {}
         line = ""
         while not self.closing.wait(0.01 if self.keyboard else 0.1):
-            statuses = self.show.clock.statuses | ({} if self.draws else {"state": self.show.state})
+            statuses = {name: text for _, name, text in self.show.clock.statuses}
+            statuses |= {} if self.draws else {"state": self.show.state}
             for name, status in statuses.items():
                 if told.get(name) != status:
                     log.info(f"{name}: {status}")
@@ -84,11 +86,12 @@ class Terminal:
 
     def _line(self) -> str:
         timeline, now = self.show.timeline, self.show.now()
-        playing = timeline.plays_at(now)
+        playing = timeline.plays_at(now) and timeline.beat_at(now) >= timeline.first_beat
         count = int((timeline.beat_at(now) - timeline.downbeat) % self.beats_per_bar)
         lamps = " ".join("#" if playing and beat == count else "." for beat in range(self.beats_per_bar))
         bpm = f"{timeline.bpm:5.1f}" if timeline.locked else "  ---"
-        line = f"{bpm} BPM  {lamps}  {self.show.state:9}"
+        state = f"count {timeline.counted}" if timeline.counted else self.show.state
+        line = f"{bpm} BPM  {lamps}  {state:9}"
         line += f" confidence {timeline.confidence:4.0%}  {self.show.fps:3.0f} fps"
         width = shutil.get_terminal_size().columns - 1
         return (line if self.typed is None else f":{self.typed}_").ljust(width)[:width]

@@ -4,10 +4,11 @@ import logging
 import os
 import pkgutil
 import sys
+import threading
 import time
 from contextlib import suppress
-from dataclasses import replace
 from multiprocessing.connection import Connection
+from typing import Any, NamedTuple
 
 from dancebeat.core.timeline import Timeline
 from dancebeat.errors import DancebeatError, one_line
@@ -18,12 +19,50 @@ from dancebeat.outputs.spec import OutputSpec
 from dancebeat.system.child import Child
 from dancebeat.system.signals import leave_stopping_to_parent
 
-RESTART_S = 1.0
+RESTART_S, RETRY_S = 1.0, 3.0
 log = logging.getLogger(__name__)
 
 
+class Status(NamedTuple):
+    spec: OutputSpec
+    name: str
+    text: str
+
+
 def open_output(spec: OutputSpec) -> Output:
-    return pkgutil.resolve_name(OUTPUTS[spec.kind].implementation)(spec)
+    try:
+        return pkgutil.resolve_name(OUTPUTS[spec.kind].implementation)(spec)
+    except DancebeatError:
+        raise
+    except Exception as error:
+        raise DancebeatError(f"--{spec.kind}: {one_line(error)}.") from error
+
+
+class _Slot:
+    """An output on its own thread. It is tried again until it opens, and the others never wait for it."""
+
+    def __init__(self, spec: OutputSpec) -> None:
+        self.spec, self.problem = spec, "opening"
+        self.runner: Runner | None = None
+        self.tried, self.closing = threading.Event(), threading.Event()
+        self.thread = threading.Thread(target=self._run, daemon=True)
+        self.thread.start()
+
+    def _run(self) -> None:
+        while not self.runner and not self.closing.wait(RETRY_S * self.tried.is_set()):
+            try:
+                self.runner = Runner(open_output(self.spec))
+            except DancebeatError as error:
+                self.problem = str(error)
+            self.tried.set()
+        if self.runner:
+            self.runner.run(self.closing)
+
+    @property
+    def status(self) -> Status:
+        if self.runner:
+            return Status(self.spec, self.runner.output.name, self.runner.status)
+        return Status(self.spec, f"{self.spec.kind} {self.spec.target}".strip(), self.problem)
 
 
 def _serve(pipe: Connection, specs: list[OutputSpec]) -> None:
@@ -33,39 +72,38 @@ def _serve(pipe: Connection, specs: list[OutputSpec]) -> None:
     if sys.platform == "linux":
         with suppress(PermissionError):  # most audio set-ups allow this
             os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(10))
-    runners = []
-    for spec in specs:
-        try:
-            runners.append(Runner(open_output(spec)))
-        except Exception as error:
-            pipe.send(
-                str(error) if isinstance(error, DancebeatError) else f"--{spec.kind}: {one_line(error)}."
-            )
-            return
-    for runner in runners:
-        runner.start()
-    told = None
+    slots = {spec: _Slot(spec) for spec in dict.fromkeys(specs)}
     with suppress(EOFError, OSError):
+        pipe.send([slot.problem for slot in slots.values() if slot.tried.wait() and not slot.runner])
+        told = None
         while True:
-            statuses = {
-                runner.output.name: runner.status for runner in runners if runner.output.spec.kind != "lines"
-            }
-            if statuses != told:
+            if told != (statuses := [slot.status for spec, slot in slots.items() if spec.kind != "lines"]):
                 pipe.send(told := statuses)
-            timeline, epoch = pipe.recv()
-            for runner in runners:
-                runner.output.epoch, runner.timeline = epoch, replace(timeline, time=timeline.time + epoch)
-    deadline = time.perf_counter() + 1
-    for runner in runners:
-        runner.running = False
-    for runner in runners:
-        runner.join(max(deadline - time.perf_counter(), 0))
+            match pipe.recv():
+                case "timeline", timeline, epoch:
+                    for slot in slots.values():
+                        if slot.runner:
+                            slot.runner.receive(timeline, epoch)
+                case "test", spec if spec in slots and (runner := slots[spec].runner):
+                    runner.at_once(runner.output.test)
+                case "outputs", wanted:
+                    _close([slot for spec, slot in slots.items() if spec not in wanted], wait_s=0.3)
+                    slots = {spec: slots.get(spec) or _Slot(spec) for spec in dict.fromkeys(wanted)}
+    _close(list(slots.values()), wait_s=1)
+
+
+def _close(slots: list[_Slot], wait_s: float) -> None:
+    deadline = time.perf_counter() + wait_s
+    for slot in slots:
+        slot.closing.set()
+    for slot in slots:
+        slot.thread.join(max(deadline - time.perf_counter(), 0))
 
 
 class Clock:
     def __init__(self, specs: list[OutputSpec]) -> None:
-        self.specs = specs
-        self.statuses: dict[str, str] = {}
+        self.specs, self.sending = specs, threading.Lock()
+        self.statuses: list[Status] = []
         self._start()
 
     def _start(self) -> None:
@@ -73,25 +111,35 @@ class Clock:
 
     def wait_until_ready(self) -> None:
         try:
-            answer = self.child.pipe.recv()
+            problems = self.child.pipe.recv()
         except EOFError:
-            answer = "The beat clock did not start. Try the outputs one at a time."
-        if isinstance(answer, str):
-            raise DancebeatError(answer)
-        self.statuses = answer
+            problems = ["The beat clock did not start. Try the outputs one at a time."]
+        if problems:
+            raise DancebeatError(problems[0])
 
     def publish(self, timeline: Timeline, epoch: float) -> None:
         """`epoch` is the perf_counter reading, which all processes share, at the Timeline's time 0."""
-        try:
-            self.child.pipe.send((timeline, epoch))
-            while self.child.pipe.poll():
-                answer = self.child.pipe.recv()
-                self.statuses = answer if isinstance(answer, dict) else dict.fromkeys(self.statuses, answer)
-        except (EOFError, OSError):
-            if time.perf_counter() - self.started > RESTART_S:
-                log.warning("The beat clock stopped; starting it again.")
-                self.close()
-                self._start()
+        self._tell("timeline", timeline, epoch)
+
+    def set_outputs(self, specs: list[OutputSpec]) -> None:
+        """Those that stay go on undisturbed."""
+        self.specs = specs
+        self._tell("outputs", specs)
+
+    def test(self, spec: OutputSpec) -> None:
+        self._tell("test", spec)
+
+    def _tell(self, *message: Any) -> None:
+        with self.sending:
+            try:
+                self.child.pipe.send(message)
+                while self.child.pipe.poll():
+                    self.statuses = [found for found in self.child.pipe.recv() if isinstance(found, Status)]
+            except (EOFError, OSError):
+                if time.perf_counter() - self.started > RESTART_S:
+                    log.warning("The beat clock stopped; starting it again.")
+                    self.close()
+                    self._start()
 
     def close(self) -> None:
         self.child.close(wait_s=2)

@@ -54,6 +54,9 @@ class Os2lOutput(Output):
         except OSError as error:
             self._drop(error)
 
+    def test(self, now: float) -> None:
+        self.send(Beat(now, 0, 120, 1), Timeline())
+
     def _drop(self, error: OSError) -> None:
         self.close()
         self.connection, self.status = None, f"not connected ({one_line(error)}); trying again"

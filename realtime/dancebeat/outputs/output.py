@@ -1,7 +1,9 @@
 """What every output is, and what it does when the lock is lost."""
 
+import math
 from dataclasses import replace
 
+from dancebeat.core.movement import Accent, Movement
 from dancebeat.core.timeline import Beat, Timeline
 from dancebeat.outputs.spec import OutputSpec
 
@@ -31,6 +33,15 @@ class Output:
     def send(self, beat: Beat, timeline: Timeline) -> None:
         """Called at the moment of each beat, or of each pulse."""
 
+    def accent(self, accent: Accent, now: float) -> None:
+        """Called at once, from a second thread, as are the next two."""
+
+    def pose(self, movement: Movement, now: float) -> None:
+        """Called for new joints."""
+
+    def test(self, now: float) -> None:
+        """Send one beat, so that the operator can see it arrive."""
+
     def close(self) -> None:
         """Let go of anything held."""
 
@@ -41,27 +52,32 @@ class Output:
 class LostLockPolicy:
     """Stop, keep going, or fall back to a tempo. On rejoining, the count in the bar goes on unbroken."""
 
-    def __init__(self, lost: str | float) -> None:
-        self.lost = lost
+    def __init__(self, chosen: str | float | None, default: str | float = "stop") -> None:
+        self.chosen, self.default = chosen, default
         self.running: Timeline | None = None
         self.coasting = False
-        self.extra = 0  # whole beats gained or lost while coasting
+        self.extra = 0  # whole beats gained or lost at a fallback tempo
 
     def apply(self, timeline: Timeline, now: float) -> Timeline:
-        if self.lost == "stop" or timeline.muted:
+        lost = self.chosen or (
+            "stop" if timeline.led else self.default
+        )  # a freeze is meant to stop the music
+        if lost == "stop" or timeline.muted:
             self.coasting = True
             return timeline
         if timeline.plays_at(now):
-            if self.running and self.coasting:
+            if self.running and self.coasting and lost != "keep":
                 self.extra = round(self.running.beat_at(now) - timeline.beat_at(now))
             if self.running and self.running.downbeat != timeline.downbeat:
                 self.extra = 0
-            self.running, self.coasting = replace(timeline, beat=timeline.beat + self.extra), False
-        elif self.running or self.lost != "keep":
-            last = (self.running or Timeline(now)).at(now)
-            bpm = last.bpm if self.lost == "keep" else float(self.lost)
-            self.running, self.coasting = (
-                replace(last, bpm=bpm, locked=True, confidence=timeline.confidence, state=timeline.state),
-                True,
+            first_beat = -math.inf if self.running else timeline.first_beat
+            self.running = replace(
+                timeline, beat=timeline.beat + self.extra, first_beat=first_beat, end_beat=math.inf
             )
+            self.coasting = False
+        elif self.running or lost != "keep":
+            last = (self.running or Timeline(now)).at(now)
+            bpm = last.bpm if lost == "keep" else float(lost)
+            news = {name: getattr(timeline, name) for name in ("confidence", "state", "movement")}
+            self.running, self.coasting = replace(last, bpm=bpm, locked=True, **news), True
         return self.running or timeline

@@ -1,8 +1,12 @@
 """Drive one output from the newest Timeline."""
 
 import math
+import queue
 import threading
 import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 from dancebeat.core.timeline import GRACE_S, Schedule, Timeline
 from dancebeat.errors import one_line
@@ -12,16 +16,16 @@ POLL_S = 0.012  # only time.sleep is precise on every system, and nothing can wa
 SPIN_S = 0.0004  # a sleeper wakes late by about this much
 REST_AFTER_FAULT_S = 0.25
 FAULT_SHOWN_S = 3.0
+MAX_URGENT = 4
 
 
-class Runner(threading.Thread):
+class Runner:
     def __init__(self, output: Output) -> None:
-        super().__init__(daemon=True)
         self.output = output
-        self.policy = LostLockPolicy(output.spec.lost or output.lost)
+        self.policy = LostLockPolicy(output.spec.lost, output.lost)
         self.schedule = Schedule(output.pulses_per_beat)
-        self.timeline = Timeline(-math.inf)  # on the perf_counter clock; replaced from outside
-        self.running = True
+        self.timeline = Timeline(-math.inf)  # on the perf_counter clock
+        self.urgent: queue.SimpleQueue[Callable[[float], None] | None] = queue.SimpleQueue()
         self.fault, self.fault_time = "", -math.inf
 
     @property
@@ -30,16 +34,40 @@ class Runner(threading.Thread):
             return f"failed: {self.fault}"
         return self.output.when_muted if self.timeline.muted else self.output.status
 
-    def run(self) -> None:
-        while True:
-            stopping = not self.running
-            try:
-                self.output.close() if stopping else self.turn()
-            except Exception as error:  # one output's trouble must stay its own
-                self.fault, self.fault_time = one_line(error), time.perf_counter()
-                time.sleep(REST_AFTER_FAULT_S)
-            if stopping:
-                return
+    def receive(self, timeline: Timeline, epoch: float) -> None:
+        before, movement = self.timeline.movement, timeline.movement
+        self.output.epoch, self.timeline = epoch, replace(timeline, time=timeline.time + epoch)
+        if timeline.muted:
+            return
+        if movement.accent and movement.accent != before.accent:
+            self.at_once(
+                partial(self.output.accent, movement.accent._replace(time=movement.accent.time + epoch))
+            )
+        if movement.joints != before.joints:
+            self.at_once(partial(self.output.pose, movement))
+
+    def at_once(self, send: Callable[[float], None]) -> None:
+        """For what cannot wait until the next turn. It is dropped if the output is stuck."""
+        if self.urgent.qsize() < MAX_URGENT:
+            self.urgent.put(send)
+
+    def run(self, closing: threading.Event) -> None:
+        threading.Thread(target=self._send_urgent, daemon=True).start()
+        while not closing.is_set():
+            self._guarded(self.turn)
+        self.urgent.put(None)
+        self._guarded(self.output.close)
+
+    def _send_urgent(self) -> None:
+        while send := self.urgent.get():
+            self._guarded(partial(send, time.perf_counter()))
+
+    def _guarded(self, work: Callable[[], None]) -> None:
+        try:
+            work()
+        except Exception as error:  # one output's trouble must stay its own
+            self.fault, self.fault_time = one_line(error), time.perf_counter()
+            time.sleep(REST_AFTER_FAULT_S)
 
     def turn(self) -> None:
         output, now = self.output, time.perf_counter()
@@ -58,6 +86,6 @@ class Runner(threading.Thread):
         time.sleep(max(beat.time - time.perf_counter() - SPIN_S, 0))
         while (now := time.perf_counter()) < beat.time:
             pass
-        self.schedule.last = now
+        self.schedule.sent(beat, now)
         if now - beat.time < 2 * GRACE_S:  # after the machine has stalled, silence is better than a late beat
             output.send(beat, timeline)

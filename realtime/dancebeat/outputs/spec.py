@@ -10,6 +10,7 @@ from dancebeat.errors import DancebeatError
 from dancebeat.outputs.registry import OUTPUTS
 
 MAX_DELAY_MS = 2000
+MIDI_NUMBERS = {"energy": (0, 119), "x": (0, 119), "y": (0, 119), "accent": (0, 127), "channel": (1, 16)}
 
 
 @dataclass(frozen=True)
@@ -22,12 +23,29 @@ class OutputSpec:
     transport: bool = False
     beats_per_bar: int = 4
     beside_link: bool = False
+    numbers: tuple[tuple[str, int], ...] = ()  # of MIDI controllers, a note and a channel
+    text: str = ""  # as the user wrote it
+
+    @property
+    def label(self) -> str:
+        return f"{self.kind} {self.text}".strip()
+
+
+def side_by_side(specs: list[OutputSpec], beats_per_bar: int) -> list[OutputSpec]:
+    """Tell each output what it must know of the show."""
+    with_link = any(spec.kind == "link" for spec in specs)
+    return [
+        replace(
+            spec, beats_per_bar=beats_per_bar, beside_link=with_link and "ableton@" in spec.target.lower()
+        )
+        for spec in specs
+    ]
 
 
 def parse_output(kind: str, text: str) -> OutputSpec:
     if kind != "midi" and re.search(r"://|\w\w:[^\\]*@", text):
         raise DancebeatError(f"--{kind} takes HOST:PORT, with no URL, user name or password.")
-    spec, settings = OutputSpec(kind), OUTPUTS[kind].settings
+    spec, settings = OutputSpec(kind, text=text.strip()), OUTPUTS[kind].settings
     for index, part in enumerate(filter(None, (part.strip() for part in text.split(",")))):
         name, equals, value = (word.strip().lower() for word in part.partition("="))
         if index == 0 and not equals and name != "transport" and kind != "link":
@@ -43,6 +61,9 @@ def parse_output(kind: str, text: str) -> OutputSpec:
                 else _number(value, TEMPO_LIMITS, "lost= takes stop, keep or a BPM")
             )
             spec = replace(spec, lost=lost)
+        elif name in MIDI_NUMBERS:
+            number = int(_number(value, MIDI_NUMBERS[name], f"{name}= takes a number"))
+            spec = replace(spec, numbers=(*spec.numbers, (name, number)))
         elif name == "delay":
             spec = replace(
                 spec,

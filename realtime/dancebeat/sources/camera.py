@@ -1,158 +1,146 @@
-"""A camera or a network stream, through OpenCV. Only the newest frame is kept."""
+"""A camera that is read on a thread of its own, and reopened whenever it stops."""
 
 import logging
 import math
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import cv2
+import numpy as np
 
-from dancebeat.core.addresses import is_address, public
+from dancebeat.core.addresses import is_address
 from dancebeat.core.frames import Frame
 from dancebeat.errors import DancebeatError
-from dancebeat.sources.devices import BACKEND, ChosenDevice
+from dancebeat.sources import devices
+from dancebeat.sources.capture import STALL_S, STREAM_OPEN_S, CameraSettings, open_capture
+from dancebeat.sources.pacing import Pacer
 
-STALL_S, OPEN_S, RETRY_S = 2.0, 6.0, 0.5
+DEVICE_OPEN_S, PERMISSION_S, RETRY_S = 15.0, 60.0, 0.5
 MAX_STUCK_THREADS = 8
-DARK, SLOW_FPS, WARN_AFTER_S = 25, 14, 3.0
+DARK, SLOW_FPS, CHECK_S = 25, 14, 3.0
+BUSY_GAP_S, BUSY_FRAMES = 0.7, 3  # DirectShow gives a black frame about once a second for a busy camera
+STOPPED, BUSY = (
+    "The camera stopped; trying to reopen it.",
+    "The camera is busy. Close the program that uses it.",
+)
+WAITING, ASKING = "Waiting for the camera.", "Waiting for the camera. If macOS asks, allow its use."
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class CameraSettings:
-    camera: str  # an index, part of a name, a device path or a URL
-    size: tuple[int, int] | None = None
-    rate: float | None = None
-    mjpg: bool = False
-    exposure: float | None = None
-
-    @property
-    def label(self) -> str:
-        return public(self.camera) if is_address(self.camera) else self.camera
-
-
-def _open(settings: CameraSettings, source: int | str | None) -> cv2.VideoCapture:
-    if "://" in settings.camera:
-        timeouts = [
-            cv2.CAP_PROP_OPEN_TIMEOUT_MSEC,
-            int(OPEN_S * 900),
-            cv2.CAP_PROP_READ_TIMEOUT_MSEC,
-            int(STALL_S * 1000),
-        ]
-        return cv2.VideoCapture(source, cv2.CAP_FFMPEG, [*timeouts, cv2.CAP_PROP_N_THREADS, 1])
-    capture = cv2.VideoCapture() if source is None else cv2.VideoCapture(source, BACKEND)
-    if settings.rate:
-        capture.set(cv2.CAP_PROP_FPS, settings.rate)
-    if settings.size:
-        capture.set(cv2.CAP_PROP_FRAME_WIDTH, settings.size[0])
-        capture.set(cv2.CAP_PROP_FRAME_HEIGHT, settings.size[1])
-    if settings.mjpg:  # last: on Windows, a new size or rate drops the format
-        capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter_fourcc(*"MJPG"))
-    if settings.exposure is not None:
-        capture.set(cv2.CAP_PROP_AUTO_EXPOSURE, 1 if BACKEND == cv2.CAP_V4L2 else 0)  # each one's "manual"
-        if not capture.set(cv2.CAP_PROP_EXPOSURE, settings.exposure) and capture.isOpened():
-            log.warning("This camera does not take --exposure.")
-    return capture
-
-
 class Camera:
-    """Frames are stamped with perf_counter as they arrive."""
+    """Frames are timed with perf_counter. `problem` says what is wrong now, if anything."""
 
     def __init__(self, settings: CameraSettings) -> None:
         if Path(settings.camera[:255]).is_file():
             raise DancebeatError(f"{settings.camera} is a file. Play it with --replay.")
-        self.settings = settings
-        self.arrived = threading.Condition()
-        self.newest: Frame | None = None
+        self.settings, self.arrived, self.pacer = settings, threading.Condition(), Pacer()
         self.readers: list[threading.Thread] = []
-        self.lost = False
-        self.fps, self.counted, self.count_start = math.nan, 0, math.inf
-        self.warned: set[str] = set()
-        self.device = None if "://" in settings.camera else ChosenDevice(settings.camera)
-        # Opened here: macOS asks for permission only on the main thread.
-        capture = _open(settings, self.device.first if self.device else settings.camera)
+        self.checked, self.black_frames = math.inf, 0
+        self.device = None if settings.is_stream else devices.ChosenDevice(settings.camera)
+        self.problem = WAITING
+        if not self.device:
+            self._start_reader(partial(open_capture, settings, settings.camera))
+            return
+        capture = open_capture(settings, self.device.first)  # here, as macOS asks only on the main thread
+        if devices.BACKEND == cv2.CAP_AVFOUNDATION and self.device.exists and not capture.isOpened():
+            self._report(ASKING)
         self._start_reader(lambda: capture)
-        while not self.newest and self.readers[-1].is_alive() and time.perf_counter() < self.deadline:
+
+    def wait_for_picture(self) -> None:
+        give_up = time.perf_counter() + PERMISSION_S
+        while self.problem == ASKING and time.perf_counter() < give_up:
+            self._reopen_if_stopped()
             time.sleep(0.01)
-        if not self.newest:
-            self.close()
-            advice = (
-                "Check the address, which starts with rtsp:// or http://."
-                if is_address(settings.camera)
-                else "`dancebeat doctor` lists the cameras."
-            )
-            raise DancebeatError(
-                f"No picture from camera {settings.label}. Is it on, allowed and free? {advice}"
-            )
+        while self.problem == WAITING and self.readers[-1].is_alive() and time.perf_counter() < self.deadline:
+            time.sleep(0.01)
+        if self.pacer.arrivals:
+            return
+        self.close()
+        advice = "`dancebeat doctor` lists the cameras."
+        if self.problem == ASKING:
+            advice = "Allow your terminal to use it, in System Settings under Privacy & Security."
+        elif is_address(self.settings.camera):
+            advice = "Check the address, which starts with rtsp:// or http://."
+        question = BUSY if self.problem == BUSY else "Is it on, allowed and free?"
+        raise DancebeatError(f"No picture from camera {self.settings.label}. {question} {advice}")
 
     def _start_reader(self, connect: Callable[[], cv2.VideoCapture]) -> None:
         self.started = time.perf_counter()
-        self.deadline = self.started + OPEN_S
+        self.deadline = self.started + (DEVICE_OPEN_S if self.device else STREAM_OPEN_S)
         self.current: threading.Thread | None = threading.Thread(
             target=self._read, args=(connect,), daemon=True
         )
-        self.readers.append(self.current)
+        self.readers = [*self.readers, self.current]
         self.current.start()
 
     def _read(self, connect: Callable[[], cv2.VideoCapture]) -> None:
         try:
-            capture = connect()
-            while True:
-                ok, image = capture.read()
-                now = time.perf_counter()
-                if not ok or self.current is not threading.current_thread():
-                    break
-                with self.arrived:
-                    self.newest, self.deadline = Frame(now, image), now + STALL_S
-                    self.arrived.notify()
-                self._check_picture(Frame(now, image))
+            capture, now = connect(), time.perf_counter()
+            while self.current is threading.current_thread() and now < self.deadline:
+                (ok, image), asked, now = capture.read(), now, time.perf_counter()
+                if not ok and now - asked < BUSY_GAP_S:
+                    break  # a slow refusal is macOS giving up on a camera that is still waking
+                if ok and self.current is threading.current_thread():
+                    self._take_in(image, now, now - asked)
             capture.release()
         except (cv2.error, OSError):
             pass  # `next_frame` starts another reader
 
-    def next_frame(self, timeout: float) -> Frame | None:
+    def _take_in(self, image: np.ndarray, now: float, waited: float) -> None:
+        if devices.BACKEND == cv2.CAP_DSHOW and self.device and waited > BUSY_GAP_S and not image.any():
+            self.black_frames += 1
+            if self.black_frames >= BUSY_FRAMES:
+                self._report(BUSY)
+            return
         with self.arrived:
-            self.arrived.wait_for(lambda: self.newest, timeout)
-            frame, self.newest = self.newest, None
-        now = time.perf_counter()
-        if frame and self.lost:
-            self.lost = False
+            self.pacer.add(now, image)
+            self.deadline, self.black_frames = now + STALL_S, 0
+            self.arrived.notify()
+        if self.problem in (STOPPED, BUSY):
             log.warning("The camera is back.")
-        elif not frame and self.current and (now > self.deadline or not self.current.is_alive()):
-            if not self.lost:
-                log.warning("The camera stopped; trying to reopen it.")
-            self.lost, self.count_start = True, math.inf
-            # A read that hangs in the driver cannot be cancelled, so its thread is left behind.
-            self.readers = [reader for reader in self.readers if reader.is_alive()]
-            if now - self.started > RETRY_S and len(self.readers) < MAX_STUCK_THREADS:
-                source = self.device.find_again() if self.device else self.settings.camera
-                self._start_reader(partial(_open, self.settings, source))
+        if self.problem in (STOPPED, BUSY, WAITING, ASKING):
+            self.problem, self.checked = "", now
+        elif now - self.checked > CHECK_S:
+            self.checked = now
+            self._report(self._complaint(image))
+
+    def _complaint(self, image: np.ndarray) -> str:
+        dark, slow = image[::8, ::8].mean() < DARK, 1 / self.pacer.period < SLOW_FPS
+        complaints = ["The picture is very dark. Add light, or raise --exposure."] * bool(dark)
+        complaints += [
+            f"The camera is slow, under {SLOW_FPS} fps. Add light, or try --mjpg or --exposure."
+        ] * slow
+        return " ".join(complaints)
+
+    def _report(self, problem: str) -> None:
+        if problem and problem != self.problem:
+            log.warning(problem)
+        self.problem = problem
+
+    def next_frame(self, timeout: float) -> Frame | None:
+        end = time.perf_counter() + timeout
+        with self.arrived:
+            while not (frame := self.pacer.take(now := time.perf_counter())) and now < end:
+                self.arrived.wait(min(end, self.pacer.burst_ends) - now)
+        if not frame:
+            self._reopen_if_stopped()
         return frame
 
-    def _check_picture(self, frame: Frame) -> None:
-        self.counted += 1
-        if self.count_start + WARN_AFTER_S > frame.time >= self.count_start:
+    def _reopen_if_stopped(self) -> None:
+        now = time.perf_counter()
+        if not self.current or (now < self.deadline and self.current.is_alive()):
             return
-        if frame.time > self.count_start:
-            self.fps = self.counted / (frame.time - self.count_start)
-            if self.fps < SLOW_FPS:
-                self._warn(
-                    "slow", f"The camera is slow, {self.fps:.0f} fps. Add light, or try --mjpg or --exposure."
-                )
-            if frame.image[::8, ::8].mean() < DARK:
-                self._warn("dark", "The picture is very dark. Add light, or raise --exposure.")
-        self.counted, self.count_start = 0, frame.time
-
-    def _warn(self, kind: str, message: str) -> None:
-        if kind not in self.warned:
-            self.warned.add(kind)
-            log.warning(message)
+        if self.problem not in (BUSY, ASKING):
+            self._report(STOPPED)
+        # A read that hangs in the driver cannot be cancelled, so its thread is left behind.
+        self.readers = [reader for reader in self.readers if reader.is_alive() or reader is self.current]
+        if now - self.started > RETRY_S and len(self.readers) < MAX_STUCK_THREADS:
+            source = self.device.find_again() if self.device else self.settings.camera
+            self._start_reader(partial(open_capture, self.settings, source))
 
     def close(self) -> None:
         self.current = None
-        if self.readers:
-            self.readers[-1].join(STALL_S + 0.5)
+        self.readers[-1].join(STALL_S + 0.5)

@@ -39,6 +39,10 @@ class ChosenDevice:
             named = (i for i, device in self.at_start.items() if wanted.lower() in device.name.lower())
             self.first = next(named, None)
 
+    @property
+    def exists(self) -> bool:
+        return self.first in self.at_start
+
     def find_again(self) -> int | str | None:
         """Where that camera is now, or None while it is unplugged."""
         now = list_cameras()

@@ -7,7 +7,8 @@ from dancebeat.core.actions import Action
 from dancebeat.core.frames import Frame, Observation
 from dancebeat.core.grid import RESTART_S
 from dancebeat.errors import DancebeatError
-from dancebeat.sources.camera import Camera, CameraSettings
+from dancebeat.sources.camera import Camera
+from dancebeat.sources.capture import CameraSettings
 from dancebeat.system.threads import prefetch
 
 Event = Frame | Observation | Action
@@ -15,12 +16,34 @@ PATIENCE_S = 0.05  # the longest that a feed keeps the show waiting
 MAX_PAUSE_S = 30.0  # a longer gap in a file is a jump of its timestamps
 
 
+class NoFeed:
+    """Until a camera is chosen on the page."""
+
+    finished, problem = False, "No camera yet. Choose one under Set-up."
+
+    def __init__(self, epoch: float = 0) -> None:
+        self.epoch = epoch
+
+    def start(self) -> None:
+        self.epoch = time.perf_counter()
+
+    def next_event(self) -> Event | None:
+        time.sleep(PATIENCE_S)
+        return None
+
+    def close(self) -> None:
+        pass
+
+
 class CameraFeed:
     finished = False
 
-    def __init__(self, settings: CameraSettings) -> None:
-        self.camera = Camera(settings)
-        self.start()
+    def __init__(self, settings: CameraSettings, epoch: float = 0) -> None:
+        self.camera, self.epoch = Camera(settings), epoch
+
+    @property
+    def problem(self) -> str:
+        return self.camera.problem
 
     def start(self) -> None:
         self.epoch = time.perf_counter()
@@ -35,6 +58,8 @@ class CameraFeed:
 
 class ReplayFeed:
     """A file at its own pace, with each event `latency_s` late. Nothing is dropped."""
+
+    problem = ""
 
     def __init__(self, events: Iterable[Event], latency_s: float) -> None:
         self.events, self.latency_s = prefetch(events), latency_s
@@ -70,3 +95,6 @@ class ReplayFeed:
 
     def close(self) -> None:
         self.events.close()
+
+
+Feed = NoFeed | CameraFeed | ReplayFeed

@@ -43,7 +43,7 @@ def stored_events(path: Path, options: Options) -> Iterable[Observation | Action
 def events_to_replay(path: Path | None, options: Options) -> Iterable[Frame | Observation | Action]:
     """With no path, the demo."""
     if path is None:
-        return demo_frames()
+        return demo_frames(bool(options.lead))
     if not is_video(path):
         return stored_events(path, options)
     from dancebeat.sources.video import video_frames

@@ -14,6 +14,9 @@ class DancingGate:
     """Votes fill and drain a store, so a doubtful moment is bridged and a clear stop is quick."""
 
     def __init__(self) -> None:
+        self.close()
+
+    def close(self) -> None:
         self.store, self.open = 0.0, False
 
     def step(self, vote: float, tuning: Tuning) -> bool:

@@ -32,11 +32,15 @@ class Decoder:
     def playing(self) -> bool:
         return self.state in PLAYING
 
-    def start_from(self, bpm: float) -> None:
-        """Drop the lock and what was believed, for a tempo that the operator gave."""
-        self.belief.tempi = self.belief.even / 10
-        self.belief.suggest(bpm)
-        self.peak, self.state = None, "searching" if self.gate.open else "idle"
+    def coasting_successor(self, options: Options) -> "Decoder":
+        """One that believes nothing yet, but keeps the beat going meanwhile."""
+        fresh = Decoder(self.models, options)
+        fresh.wheel, fresh.gate, fresh.state = (
+            self.wheel,
+            self.gate,
+            "coasting" if self.playing else self.state,
+        )
+        return fresh
 
     def step(
         self,

@@ -55,7 +55,8 @@ class _Stream:
         return [self._read(logits) for logits in self.network.finish()]
 
     def _read(self, logits: np.ndarray) -> Evidence:
-        (_, level, stopped, spectrum), tuning, step = self.waiting.popleft(), self.model.tuning, self.step
+        _, level, stopped, spectrum, signals = self.waiting.popleft()
+        tuning, step = self.model.tuning, self.step
         self.step += 1
         if level < tuning.faint_motion:
             self.tempo_logits = []
@@ -71,7 +72,10 @@ class _Stream:
             earlier = 0
         vigour = math.log(min(max(level / tuning.usual_motion, 0.3), 1))
         dancing = float(logits[evidence.DANCING]) + tuning.vigour_weight * vigour - tuning.dancing_bias
-        return Evidence(self.model.input, step, now, earlier, evidence.NOBODY if stopped else dancing, tempo)
+        vote = evidence.NOBODY if stopped else dancing
+        return Evidence(
+            self.model.input, step, now, earlier, vote, tempo, signals if self.model.streams else None
+        )
 
     def _network_tempo(self) -> np.ndarray:
         """Log-odds against an even guess. They have a floor, because a network can be sure and wrong."""

@@ -16,6 +16,7 @@ class Reading(NamedTuple):
     level: float  # in box heights a second
     stopped: bool
     spectrum: np.ndarray | None
+    signals: np.ndarray  # what the spectrum read
 
 
 class MotionGauge:
@@ -27,8 +28,9 @@ class MotionGauge:
         features, energy = self.features.step(motion), float(np.abs(motion).mean())
         level = float(self.features.level[0])
         self.recent_level += (energy - self.recent_level) / RECENT_STEPS
-        spectrum = self.spectrum.push(np.arcsinh(motion / (energy + self.tuning.faint_motion)))
-        return Reading(features, level, self.recent_level < self.tuning.still_share * level, spectrum)
+        stopped = self.recent_level < self.tuning.still_share * level
+        signals = np.arcsinh(motion / (energy + self.tuning.faint_motion))
+        return Reading(features, level, stopped, self.spectrum.push(signals), signals)
 
 
 class PoseGauge:
@@ -42,7 +44,8 @@ class PoseGauge:
         features = self.features.step(keypoints)
         had_joints, self.had_joints = self.had_joints, bool(keypoints[:, 2].any())
         level = self.tuning.usual_motion * (had_joints and self.had_joints)
-        return Reading(features, level, False, self.spectrum.push(features[PoseFeatures.MOVEMENT]))
+        signals = features[PoseFeatures.MOVEMENT]
+        return Reading(features, level, False, self.spectrum.push(signals), signals)
 
 
 GAUGES: dict[str, type[MotionGauge | PoseGauge]] = {"motion": MotionGauge, "pose": PoseGauge}

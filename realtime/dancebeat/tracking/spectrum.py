@@ -30,9 +30,10 @@ _BACKGROUND = _surroundings(12)
 
 
 class Spectrum:
-    """A resonator for each signal at each tempo."""
+    """A resonator for each signal at each tempo. With `glide`, the tempo rises by so many bins an update."""
 
-    def __init__(self, tuning: Tuning) -> None:
+    def __init__(self, tuning: Tuning, glide: int = 0) -> None:
+        self.glide = glide
         turn = np.exp((2j * np.pi * TEMPO_STEP**_BINS - 1 / tuning.spectrum_memory_s) / RATE)[:, None]
         self.intake = (turn ** np.arange(UPDATE_STEPS)[::-1]).astype(np.complex64)  # (bins, steps)
         self.carry, self.readout = (
@@ -48,7 +49,8 @@ class Spectrum:
         if len(self.recent) <= UPDATE_STEPS:
             return None
         changes, self.recent = np.diff(np.array(self.recent, np.float32), axis=0), [signals]
-        self.ringing = self.ringing * self.carry + self.intake @ changes + np.float32(1e-12)  # no denormals
+        ringing = np.roll(self.ringing, self.glide, axis=0) if self.glide else self.ringing
+        self.ringing = ringing * self.carry + self.intake @ changes + np.float32(1e-12)  # no denormals
         power = self.ringing.real**2 + self.ringing.imag**2
         # Each signal against its own background, so that a small, steady move counts as much as a large one.
         return self.readout @ np.log((power / (_BACKGROUND @ power + 0.05)).mean(axis=1) + 1e-3)

@@ -115,6 +115,10 @@ _OFFLINE_POSE = replace(
     dancing_bias=1.5,
     support_weight=5.0,
 )
+# For a leading dancer whose moves cannot be counted.
+LEADING = Tuning(
+    spectrum_weight=1.5, spectrum_memory_s=1.1, harmonics=(0, 0.35, 1, 0.75), drift=0.05, jump=1e-3
+)
 # Those models carry no tuning. They learned from danced music, so their word counts for more.
 VERSION_1 = {"network_weight": 0.3, "certain_bend": 0.3}
 

@@ -5,6 +5,7 @@ import numpy as np
 
 from dancebeat.core.grid import MAX_GAP_S
 from dancebeat.core.motion_layout import COLUMNS, DIRECTIONS, MOTION_SIZE, ROWS
+from dancebeat.vision.attention import Attention
 from dancebeat.vision.stabilising import FLAT, follow_camera, landmarks, shrink, split_light
 
 CELL = 16
@@ -28,6 +29,11 @@ class MotionVision:
         self.box = np.array([0.0, 0.0, 1.0, 1.0])  # left, top, right, bottom, as shares of the picture
         self.activity = self.age = 0.0
         self.skipped = 0
+        self.attention: Attention | None = None
+
+    def choose(self, x: float | None) -> None:
+        """Look only at the person at this share of the width, or at everybody."""
+        self.attention, self.heat, self.age = None if x is None else Attention(x), 0 * self.heat, 0
 
     def see(self, time: float, image: np.ndarray) -> np.ndarray | None:
         """The motion vector, or None where this frame tells nothing: the first, a flash, or a repeat."""
@@ -53,6 +59,8 @@ class MotionVision:
             self.landmarks, self.landmarks_time = landmarks(before), time
         before, unmoved = follow_camera(before, contrast, self.landmarks), before
         moving = _moving(before, contrast, flicker=0.15 if before is unmoved else 0.6)
+        if self.attention:
+            moving = self.attention.narrow(moving, self.box[3] - self.box[1], elapsed)
         self._follow(moving, elapsed)
         return self._pool(before, contrast, moving) / np.float32(elapsed) if moving.any() else _STILL
 

@@ -50,6 +50,8 @@ def download_movenet() -> Path:
 
 
 class MoveNet:
+    problem = ""
+
     def __init__(self, path: Path, device: str) -> None:
         self.session = open_session(path, device)
         self.input, output = self.session.get_inputs()[0], self.session.get_outputs()[0]
@@ -58,13 +60,14 @@ class MoveNet:
         self.size = self.input.shape[1] if isinstance(self.input.shape[1], int) else 192
         self.name = f"MoveNet on {self.session.get_providers()[0]}"
         self.crop = np.zeros(3)  # centre x, centre y and side, in pixels
-        self.misses = PATIENCE
+        self.misses, self.side = PATIENCE, 0.0  # `side` suits a person of whom nothing is known
 
     def choose(self, x: float, y: float) -> None:
-        self.crop, self.misses = np.array([x, y, 0.8 * self.crop[2]]), 0
+        self.crop, self.misses = np.array([x, y, 0.8 * self.crop[2] if self.misses < 2 else self.side]), 0
 
     def see(self, image: np.ndarray) -> np.ndarray:
         height, width = image.shape[:2]
+        self.side = 0.8 * height
         searching = self.misses >= PATIENCE or not self.crop[2]
         if searching:
             self.crop = np.multiply(

@@ -10,6 +10,7 @@ import numpy as np
 
 from dancebeat.core.actions import Action
 from dancebeat.core.frames import Frame, Observation
+from dancebeat.core.grid import FRAME_GAP_S
 from dancebeat.options import Options
 from dancebeat.system.notices import say_once
 from dancebeat.system.threads import prefetch
@@ -17,7 +18,6 @@ from dancebeat.vision.motion import MotionVision
 from dancebeat.vision.movenet import MoveNet, download_movenet, stored_movenet
 from dancebeat.vision.openpose import OpenPose
 
-FRAME_GAP_S = 1 / 42  # closer frames add nothing to a 30 Hz grid
 FUSED_POSE_GAP_S = 1 / 11  # beside motion, pose is worth its cost on only some frames
 HOW_TO_ADD_POSE = (
     "Tracking motion alone. To add pose, run `dancebeat doctor --get-pose` once, or give --pose-model."
@@ -43,7 +43,8 @@ class Observer:
         self.motion = MotionVision() if options.vision in ("auto", "motion") else None
         self.name = " and ".join(part.name for part in (self.pose, self.motion) if part)
         self.frame_time = self.pose_time = -math.inf
-        self.chosen: tuple[float, ...] = ()
+        self.chosen: tuple[float, ...] = ()  # where pose should look next
+        self.follows_one = False
         self.pose_thread = ThreadPoolExecutor(1)
         self.posing: Future[Observation] | None = None
 
@@ -70,9 +71,13 @@ class Observer:
     def act(self, action: Action) -> None:
         if action.name == "region":
             self.region = action.values  # type: ignore[assignment]
-            self.motion = self.motion and MotionVision()
+            self.motion, self.follows_one = self.motion and MotionVision(), False
         elif action.name == "dancer":
-            self.chosen = action.values
+            self.chosen, self.follows_one = action.values, bool(action.values)
+            if self.motion:
+                self.motion.choose(
+                    (self.chosen[0] - self.region[0]) / self.region[2] if self.chosen else None
+                )
 
     def close(self) -> None:
         if self.pose:
@@ -94,9 +99,9 @@ class Observer:
         self.frame_time = time
         seen = Observation(time)
         if self.motion:
-            motion = self.motion.see(time, self._crop(frame.grey_or_image)[0])
+            motion = self.motion.see(time, self._crop(picture := frame.grey_or_image)[0])
             box = self.motion.box * (self.region[2:] * 2) + self.region[:2] * 2
-            seen = Observation(time, motion=motion, box=box)
+            seen = Observation(time, motion=motion, box=box, size=(picture.shape[1], picture.shape[0]))
         if not (self.pose and pose_is_free) or (
             self.motion and 0 <= time - self.pose_time < FUSED_POSE_GAP_S
         ):
@@ -113,4 +118,15 @@ class Observer:
             self.chosen = ()
         keypoints = self.pose.see(part).copy()
         keypoints[keypoints[:, 2] > 0, :2] += corner
-        return observation._replace(keypoints=keypoints)
+        self._keep_pose_with_motion(keypoints, corner[0], part.shape[1])
+        return observation._replace(keypoints=keypoints, size=(image.shape[1], image.shape[0]))
+
+    def _keep_pose_with_motion(self, keypoints: np.ndarray, left: int, width: int) -> None:
+        """Pose that has lost the chosen person is blanked, and sent back to where motion has them."""
+        if not (self.motion and (attention := self.motion.attention)):
+            return
+        across = (keypoints[keypoints[:, 2] > 0, 0] - left) / width
+        if not len(across) or abs(np.median(across) - attention.x) > attention.half_width:
+            keypoints[:] = 0
+            centre = np.array([attention.x, self.motion.box[1::2].mean()])
+            self.chosen = tuple(centre * self.region[2:] + self.region[:2])

@@ -28,11 +28,13 @@ class WrapperPython:
     started, frames = False, 0
 
     def configure(self, parameters):
-        if not parameters.keys() <= KEYS or not Path(parameters["model_folder"]).is_dir():
-            raise RuntimeError("Prototxt file not found")
+        if not parameters.keys() <= KEYS:
+            raise RuntimeError("unknown command line flag")
+        self.has_model = any(Path(parameters["model_folder"]).glob("pose/*/*.caffemodel"))
         self.layout = LAYOUTS[parameters["model_pose"]]
 
     def start(self):
+        os.write(1, b"Starting OpenPose Python Wrapper...\n")
         self.started = True
 
     def stop(self):
@@ -41,6 +43,8 @@ class WrapperPython:
     def emplaceAndPop(self, vector):
         if not self.started or not isinstance(vector, VectorDatum):
             raise TypeError("incompatible function arguments")
+        if not self.has_model:  # it is loaded on a worker thread, long after `start` has returned
+            return False
         (datum,) = vector.data
         image = datum.cvInputData
         if image.dtype != np.uint8 or image.shape[2] != 3 or not image.flags.c_contiguous:

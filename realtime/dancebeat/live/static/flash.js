@@ -1,9 +1,15 @@
 document.getElementById("start").onclick = () => {
   const intro = document.getElementById("intro"), socket = new WebSocket(`ws://${location.host}/socket`);
   intro.textContent = "";
-  socket.onmessage = ({ data }) => requestAnimationFrame(() => {
-    document.body.classList.toggle("on", data === "on");
-    socket.send("drawn");
-  });
-  socket.onclose = () => (intro.textContent = "Done. The result is in the terminal.");
+  socket.onmessage = ({ data }) => {
+    if (data !== "on" && data !== "off") intro.textContent = data;
+    else requestAnimationFrame(() => {
+      document.body.classList.toggle("on", data === "on");
+      socket.send("drawn");
+    });
+  };
+  socket.onclose = () => {
+    document.body.classList.remove("on");
+    intro.textContent ||= "Failed: dancebeat has stopped.";
+  };
 };
