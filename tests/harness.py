@@ -204,6 +204,11 @@ def errors_of(times, bpm):
     return ((np.asarray(times) * bpm / 60 + 0.5) % 1 - 0.5) * 60 / bpm
 
 
+def probe(path):
+    command = ["ffprobe", "-v", "error", "-show_streams", "-of", "json", path]
+    return {s["codec_type"]: s for s in json.loads(subprocess.check_output(command))["streams"]}
+
+
 def ffmpeg(*words):
     subprocess.run(["ffmpeg", "-v", "error", *map(str, words)], check=True)
     return Path(words[-1])

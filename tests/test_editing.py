@@ -1,9 +1,11 @@
 import json
 import os
+import re
 import signal
 import subprocess
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -23,6 +25,7 @@ from harness import (
     ffmpeg,
     linux_only,
     needs,
+    probe,
     refusal,
     run,
     tempo_of,
@@ -32,11 +35,6 @@ from harness import (
 from synthetic import drums, write_media
 
 pytestmark = needs("ffprobe")
-
-
-def probe(path):
-    command = ["ffprobe", "-v", "error", "-show_streams", "-of", "json", path]
-    return {s["codec_type"]: s for s in json.loads(subprocess.check_output(command))["streams"]}
 
 
 def song(bpm, seconds=14):
@@ -94,6 +92,51 @@ def test_fit_music_lands_on_the_dancers_beats_at_the_same_pitch(dance_video, bpm
     heard, danced = music_beats(Path("out.mp4")), track(dance_video).times
     assert np.median([np.abs(heard - beat).min() for beat in danced]) < 0.015
     assert pitch_of("out.mp4") == pytest.approx(440, abs=3)
+
+
+def test_music_plays_under_the_whole_video_and_says_when_it_cannot():
+    write_media(
+        Path("late.mp4"), [*dance_pictures(0, 5), *dance_pictures(110, 6), *dance_pictures(0, 2)], None
+    )
+    assert "too short" not in run("fit-music", "late.mp4", song(116), "-o", "out.mp4").stderr
+    heard = music_beats(Path("out.mp4"))
+    assert heard[0] < 0.6 and heard[-1] > 12.3 and np.diff(heard).max() < 0.6
+    assert "left out" not in run("retime", "late.mp4", "--to", song(116), "-o", "out.mp4").stderr
+    said = run("fit-music", "late.mp4", song(110, 8), "-o", "out.mp4").stderr
+    assert re.search(r"too short: the last (4\.[6-9]|5\.[0-4]) s", said)
+
+
+def test_music_start_picks_the_place_in_the_song(dance_video):
+    beats = np.arange(0.4, 30, 60 / 110)
+    write_media(Path("song.wav"), None, drums(beats, 30) * np.repeat(np.float32([0.3, 1]), 15 * RATE))
+    run("fit-music", dance_video, "song.wav", "--music-start", 11, "-o", "out.mp4")
+    loud = np.abs(sound_of("out.mp4"))[: 9 * RATE].reshape(18, -1).mean(axis=1)
+    assert np.diff(loud).argmax() / 2 + 0.5 == pytest.approx(4, abs=0.6)
+    assert "earlier" in refusal("fit-music", dance_video, "song.wav", "--music-start", 40, "-o", "out.mp4")
+
+
+def test_a_weak_beat_is_edited_by_the_best_guess(shared):
+    result = run("fit-music", shared / "data/videos/salsa107.mp4", song(100, 60), "-o", "out.mp4")
+    assert "best guess" in result.stderr
+
+
+def test_render_counts_in_eights():
+    write_media(Path("quiet.mp4"), dance_pictures(0, 4), None)
+    np.savetxt("fixed.beats", np.delete(np.arange(13), 5) * 0.3)
+    run("render", "quiet.mp4", "--beats", "fixed.beats", "--count-from", 0.6, "-o", "out.mp4")
+    counts = [frame.image[30:70, 5:40].astype(int) for frame in video_frames(Path("out.mp4"))][7::9]
+    assert [n for n, count in enumerate(counts) if (count[..., 1] - count[..., 2]).max() > 70] == [2, 10]
+    alike = [np.abs(counts[0] - count).mean() < 5 for count in counts]
+    assert np.flatnonzero(alike).tolist() == [0, 8]
+
+
+def test_a_plot_shows_the_music_where_there_is_some(dance_video):
+    ffmpeg("-i", dance_video, "-an", "-c", "copy", "silent.mp4")
+    run("track", dance_video, "silent.mp4", "--plot", "-o", "out")
+    blue = [
+        (cv2.imread(f"out/{name}.png") == (180, 119, 31)).all(axis=2).sum() for name in ("dance", "silent")
+    ]
+    assert blue[0] > 100 and blue[1] == 0
 
 
 def test_retime_to_a_tempo_a_song_and_another_take(dance_video):
@@ -204,7 +247,7 @@ def test_ctrl_c_in_a_batch_leaves_no_half_written_file(dance_video):
 
 def test_pauses_are_filled_and_the_octave_stretches_least():
     assert fill_gaps(np.array([0, 0.5, 1, 3, 3.5])) == pytest.approx(np.arange(8) / 2)
-    danced, heard = pair_up(np.arange(9) * 0.8, np.arange(30) * 0.38)
+    danced, heard = pair_up(np.arange(9) * 0.8, np.arange(30) * 0.38).T
     assert (np.diff(danced), np.diff(heard)) == (pytest.approx([0.4] * 16), pytest.approx([0.38] * 16))
 
 
@@ -213,6 +256,6 @@ gaps = st.lists(st.floats(0.3, 3), min_size=2, max_size=20).map(np.cumsum)
 
 @given(gaps, gaps)
 def test_a_warp_hits_every_beat_and_never_runs_backwards(first, second):
-    source, target = pair_up(first, second)
+    source, target = pair_up(first, second).T
     assert warp(source, target)(source) == pytest.approx(target)
     assert (np.diff(warp(source, target)(np.linspace(-5, 70, 500))) > 0).all()

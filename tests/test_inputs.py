@@ -193,7 +193,7 @@ def test_readers_read_or_refuse_but_never_crash(data):
     Path("a.log").write_bytes(b'{"dancebeat_recording"' + data)
     readers = {
         "a.beats": lambda path: read_beats(path).tolist(),
-        "a.toml": lambda path: load_profile(str(path)).messages,
+        "a.toml": lambda path: load_profile(str(path)).events,
     }
     readers |= dict.fromkeys(["a.npz", "a.log", "frames"], lambda path: list(observe(path, Options())))
     for name, reader in readers.items():

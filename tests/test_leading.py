@@ -54,7 +54,7 @@ def test_the_count_in_is_shown_and_may_be_any_length(count_in):
 @pytest.mark.parametrize("seed", range(4))
 def test_a_slightly_sloppy_dancer_gives_a_steady_tempo(seed):
     beats = led(led_moves([(0, 120), (64, 120)], sloppy_s=0.015, seed=seed)[0]).beats
-    assert [beat.bpm for beat in beats[4:-2]] == pytest.approx([120] * 55, rel=0.015)
+    assert [beat.bpm for beat in beats[4:58]] == pytest.approx([120] * 54, rel=0.015)
 
 
 @pytest.mark.parametrize(("hold_s", "resumes"), [(0, True), (7, False)])

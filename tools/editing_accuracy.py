@@ -11,11 +11,11 @@ from benchmarks import LIVE, OFFLINE, benchmark_clips, cut_at_random, measure, p
 from dancebeat import DancebeatError, Options, track
 from dancebeat.api import track_events
 from dancebeat.editing import sync
-from dancebeat.editing.dance import read_dance, watch
+from dancebeat.editing.dance import Take, read_dance
 from dancebeat.editing.fit_music import fit_music
 from dancebeat.editing.labelling import make_example
 from dancebeat.editing.music import music_beats
-from dancebeat.editing.retime import retime_to_tempo
+from dancebeat.editing.retime import at_tempo, retime
 from dancebeat.editing.sound import sound_blocks
 from dancebeat.editing.warp import period
 from dancebeat.formats import examples
@@ -42,7 +42,7 @@ def editing(sequences: list[Sequence], folder: Path) -> None:
         pictures = drawn(project(joints, 4.5, 1.2) * [170, 170, 1] + [320, 260, 0], metre=170)
         video = write_media(folder / "dance.mp4", pictures, None)
         danced = track_events(
-            watch(video, MOTION), replace(MOTION, model=("research",))
+            (take := Take(video, MOTION)).observations, replace(MOTION, model=("research",))
         )  # as check-sync does
         other = np.arange(rng.random(), seconds, period(beats) * rng.choice([0.8, 0.9, 1.1, 1.25]))
         reports, heard = {}, {}
@@ -55,15 +55,15 @@ def editing(sequences: list[Sequence], folder: Path) -> None:
             shifts.append((late.offset_ms - plain.offset_ms) % late.ambiguity_ms)
         if index % 3 == 0:
             try:
-                dance = read_dance(video, MOTION, None)
+                dance = read_dance(take, None)
             except DancebeatError:
                 continue
             fit_music(dance, song, heard["wrong tempo"], output := folder / "out.mp4")
             fitted.append(distance(dance.times, music_beats(output)))
             bpm = 60 / period(dance.times) * rng.choice([0.88, 1.12])
-            first = retime_to_tempo(dance, bpm, output)[0]
+            retime(take.footage, pairs := at_tempo(dance, bpm), output)
             again = track(output, replace(OFFLINE, vision="motion")).times
-            retimed.append(distance(again, first + np.arange(-9, 99) * 60 / bpm))
+            retimed.append(distance(again, pairs[0, 1] + np.arange(-9, 99) * 60 / bpm))
     decided = sum(count for (_, verdict), count in verdicts.items() if verdict != "unsure")
     wrong = (
         verdicts["in sync", "out_of_sync"]

@@ -11,6 +11,7 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
+from scipy.interpolate import CubicSpline
 
 from dancebeat.core.frames import Frame, Observation
 from dancebeat.drawing.figure import Outfit, draw_figure
@@ -67,6 +68,17 @@ def simple_move(
     keypoints[..., :2] += np.random.default_rng(seed).normal(0, jitter, points.shape)
     keypoints[:, 13 if seated else 17 :] = 0
     return keypoints.astype(np.float32)
+
+
+def choreography(beats: np.ndarray, seed: int) -> np.ndarray:
+    """A bounce, under arms and a trunk that take a new pose on every beat and never repeat themselves."""
+    poses = np.random.default_rng(seed).uniform(-1, 1, (int(beats.max()) + 2, 3, 2))
+    left, right, trunk = CubicSpline(np.arange(len(poses)), poses)(beats).swapaxes(0, 1)
+    keypoints = simple_move(beats, jitter=0)
+    for joints, reach in (([7, 9], np.add(left, [0.6, -0.6])), ([8, 10], right - 0.6)):
+        keypoints[:, joints, :2] += reach[:, None] * [[30], [65]]
+    keypoints[:, :13, 0] += 20 * trunk[:, :1]
+    return keypoints
 
 
 def drawn(

@@ -82,16 +82,17 @@ class Tracked:
 def observe(
     path: Path, options: Options, progress: bool = False, every_frame: bool = False
 ) -> Iterator[Observation | Action]:
-    """What there is to see in a video, keypoint file, OpenPose folder or recording."""
+    """What there is to see in any kind of input."""
     if not is_video(path):
         yield from stored_events(path, options)
         return
-    from dancebeat.sources.video import duration_of, video_frames
+    from dancebeat.sources.footage import open_footage
     from dancebeat.system.progress import timed
 
+    footage = open_footage(path, options.fps)
     with closing(Observer(options, every_frame)) as observer:
-        observations = observer.watch(video_frames(path))
-        yield from timed(observations, path.name, duration_of(path)) if progress else observations
+        observations = observer.watch(footage.frames())
+        yield from timed(observations, path.name, footage.duration) if progress else observations
 
 
 def track_events(events: Iterable[Observation | Action], options: Options, causal: bool = False) -> Tracked:

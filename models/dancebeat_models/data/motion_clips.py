@@ -8,7 +8,7 @@ from joblib import Parallel, delayed
 from tqdm import tqdm
 
 from dancebeat.core.grid import RATE, on_grid
-from dancebeat.core.motion_layout import COLUMNS, DIRECTIONS, MOTION_SIZE, ROWS
+from dancebeat.core.motion_layout import MOTION_SIZE, UPPER_HALF, mirror_motion
 from dancebeat.formats.safe_writing import atomic
 from dancebeat.vision.motion import MotionVision
 from dancebeat_models.data.performances import Clip, ClipMaker, Repertoire
@@ -19,18 +19,6 @@ from dancebeat_models.recipes import Recipe
 SCENE_FRAMES = 330
 SHOT_FRAMES = (170, 290)
 SCENES_A_FILE = 50
-_CELLS = np.arange(ROWS * COLUMNS * 3).reshape(ROWS, COLUMNS, 3)
-_DIRECTIONS = _CELLS.size + np.arange(2 * DIRECTIONS).reshape(2, DIRECTIONS)
-_MIRROR = np.r_[
-    _CELLS[:, ::-1].ravel(), _DIRECTIONS[:, (DIRECTIONS // 2 - np.arange(DIRECTIONS)) % DIRECTIONS].ravel()
-]
-_UPPER = np.r_[_CELLS[: ROWS // 2].ravel(), _DIRECTIONS[0]]
-
-
-def mirror_motion(motion: np.ndarray) -> np.ndarray:
-    mirrored = motion[:, _MIRROR]
-    mirrored[:, _CELLS[..., 0].ravel()] *= -1
-    return mirrored
 
 
 def _draw_scene(rng: np.random.Generator, repertoire: Repertoire) -> np.ndarray:
@@ -92,7 +80,9 @@ def motion_clip_maker(repertoire: Repertoire, recipe: Recipe, folder: Path) -> C
             other = in_step_with(rng, beats, bpm[0])
             if other is not None:
                 other *= np.abs(motion).mean() / (np.abs(other).mean() + 1e-6)
-                share = np.isin(np.arange(MOTION_SIZE), _UPPER) if rng.random() < 0.5 else rng.uniform(0, 0.5)
+                share = (
+                    np.isin(np.arange(MOTION_SIZE), UPPER_HALF) if rng.random() < 0.5 else rng.uniform(0, 0.5)
+                )
                 motion += share * (other - motion)
         if dancing[index] and rng.random() < 0.6:  # turns and figures that keep no time with the steps
             other = scenes[rng.choice(np.flatnonzero(dancing)), :, :MOTION_SIZE]

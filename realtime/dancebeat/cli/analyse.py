@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import logging
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ from dancebeat.formats import movement_file
 from dancebeat.formats.beat_files import FORMATS, read_beats, write_beats
 from dancebeat.formats.keypoint_file import write_keypoints
 from dancebeat.formats.safe_writing import protect_derived, protect_inputs
-from dancebeat.sources.inputs import check_names, find_inputs, name_of
+from dancebeat.sources.inputs import check_names, find_inputs, is_video, name_of
 
 MAX_SPANS_SHOWN = 6
 SUFFIXES = {kind: suffix for kind, (suffix, _) in FORMATS.items()} | {"movement": movement_file.SUFFIX}
@@ -47,7 +48,13 @@ def _track_one(args: argparse.Namespace, path: Path) -> str:
             from dancebeat.drawing.plot import plot_tracking
 
             plot_tracking(
-                tracked.timelines, tracked.times, weak, name_of(path), options.min_confidence, output
+                tracked.timelines,
+                tracked.times,
+                _music_of(path),
+                weak,
+                name_of(path),
+                options.min_confidence,
+                output,
             )
         elif kind == "movement":
             movement_file.write_movement(output, tracked.movement)
@@ -61,6 +68,17 @@ def _track_one(args: argparse.Namespace, path: Path) -> str:
     where = ", ".join(spans[:MAX_SPANS_SHOWN]) + " s" + " and later" * (len(spans) > MAX_SPANS_SHOWN)
     summary = f"{len(tracked.beats)} beats, {np.median([beat.bpm for beat in tracked.beats]):.1f} BPM"
     return f"{summary}; weak at {where}" if weak else summary
+
+
+def _music_of(path: Path) -> np.ndarray | None:
+    from dancebeat.editing.music import music_beats
+    from dancebeat.editing.sound import has_sound
+
+    try:
+        return music_beats(path) if is_video(path) and has_sound(path) else None
+    except DancebeatError as error:
+        logging.getLogger(__name__).info(f"The plot shows no music. {error}")
+        return None
 
 
 def keypoints(args: argparse.Namespace) -> int:

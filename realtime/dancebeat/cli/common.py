@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, NoReturn, TypeVar
 from dancebeat.core.actions import typed_values
 from dancebeat.core.addresses import without_secrets
 from dancebeat.errors import DancebeatError, one_line
-from dancebeat.options import LIMITS, Options
+from dancebeat.options import CHOICES, LIMITS, Options
 from dancebeat.system.signals import on_stop
 
 if TYPE_CHECKING:
@@ -50,6 +50,13 @@ def between(low: float, high: float, kind: type = float) -> Callable[[str], floa
     return number
 
 
+def moment(text: str) -> float:
+    """Seconds, or minutes and seconds as a player shows them."""
+    if not (match := re.fullmatch(r"\s*(?:(\d{1,4}):)?(\d{0,6}[.,]?\d+)\s*s?\s*", text)):
+        raise argparse.ArgumentTypeError(f"write a time such as 12.5 or 1:02, not {text!r}")
+    return 60 * int(match[1] or 0) + float(match[2].replace(",", "."))
+
+
 def path(text: str) -> Path:
     return Path(os.path.expanduser(text))  # noqa: PTH111 - Path.expanduser raises on an unknown ~name
 
@@ -76,14 +83,14 @@ def camera_from(args: argparse.Namespace, camera: str) -> "CameraSettings":
 
 def add_tracking_options(parser: argparse.ArgumentParser, range_flag: str = "--bpm") -> None:
     add = parser.add_argument_group("tracking").add_argument
-    add("--vision", type=str.lower, choices=["auto", "openpose", "movenet", "motion"], help="default: auto")
+    add("--vision", type=str.lower, choices=CHOICES["vision"], help="default: auto")
     add("--pose-model", type=path, metavar="FILE", help="a MoveNet SinglePose ONNX file")
     add("--openpose-models", type=path, metavar="DIR", help="OpenPose's models folder")
-    add("--openpose-pose", type=str.upper, choices=["BODY_25", "COCO"], help="default: BODY_25")
-    add("--device", type=str.lower, choices=["auto", "cpu", "cuda"], help="where MoveNet runs; default: auto")
+    add("--openpose-pose", type=str.upper, choices=CHOICES["openpose_pose"], help="default: BODY_25")
+    add("--device", type=str.lower, choices=CHOICES["device"], help="where MoveNet runs; default: auto")
     region, tempi = (checked(partial(typed_values, name)) for name in ("region", "range"))
     add("--region", type=region, metavar="L,T,W,H", help="look only here; shares of the picture, from 0 to 1")
-    add("--fps", type=between(*LIMITS["fps"]), help="frame rate of OpenPose JSON; default: 30")
+    add("--fps", type=between(*LIMITS["fps"]), help="frame rate of JSON keypoints and pictures; default: 30")
     add(
         "--model",
         type=path,

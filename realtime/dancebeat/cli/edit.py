@@ -14,20 +14,20 @@ from dancebeat.cli.common import options_from
 from dancebeat.cli.jobs import for_each
 from dancebeat.editing import fit_music as fitting
 from dancebeat.editing import render as rendering
+from dancebeat.editing import retime as retiming
 from dancebeat.editing import sync
-from dancebeat.editing.dance import Dance, NobodyDances, beats_within, find_dance, read_dance, watch
+from dancebeat.editing.dance import Take, beats_within, find_dance, read_dance
 from dancebeat.editing.labelling import make_example, stray_delays
 from dancebeat.editing.movie import SUFFIXES
 from dancebeat.editing.music import music_beats
-from dancebeat.editing.retime import retime_to_beats, retime_to_tempo
-from dancebeat.editing.sound import has_sound, sound_blocks
+from dancebeat.editing.pairing import Target, describe_beats, pair_with
 from dancebeat.editing.warp import period
 from dancebeat.errors import DancebeatError
 from dancebeat.formats import examples
 from dancebeat.formats.beat_files import find_beat_file
 from dancebeat.formats.safe_writing import protect_derived, protect_inputs
-from dancebeat.sources.inputs import check_names, find_inputs
-from dancebeat.sources.video import check_whole, has_picture, start_of
+from dancebeat.sources.inputs import check_names, find_inputs, name_of
+from dancebeat.sources.video import has_picture
 
 log = logging.getLogger(__name__)
 
@@ -36,8 +36,8 @@ def _beat_file(args: argparse.Namespace, video: Path) -> Path | None:
     """In a folder of corrections, a video that has none is tracked."""
     if not (args.beats and args.beats.is_dir()):
         return args.beats
-    if not (found := find_beat_file(args.beats, video.stem)):
-        log.warning(f"{args.beats} has no beat file named {video.stem}, so its beats are found afresh.")
+    if not (found := find_beat_file(args.beats, name_of(video))):
+        log.warning(f"{args.beats} has no beat file named {name_of(video)}, so its beats are found afresh.")
     return found
 
 
@@ -48,12 +48,13 @@ def _videos(args: argparse.Namespace, paths: list[Path]) -> list[Path]:
     return videos
 
 
-def _dance(args: argparse.Namespace, video: Path, look: bool = False) -> Dance:
-    return read_dance(video, options_from(args), _beat_file(args, video), look)
+def _take(args: argparse.Namespace, video: Path) -> Take:
+    return Take(video, options_from(args))
 
 
 def _output(args: argparse.Namespace, video: Path) -> Path:
-    return args.output / f"{video.stem}.mp4" if args.video.is_dir() or args.output.is_dir() else args.output
+    is_batch = video != args.video or args.output.is_dir()
+    return args.output / f"{name_of(video)}.mp4" if is_batch else args.output
 
 
 def _edit(
@@ -80,8 +81,8 @@ def render(args: argparse.Namespace) -> int:
 
 
 def _render_one(args: argparse.Namespace, video: Path) -> str:
-    dance = _dance(args, video, look=True)
-    rendering.render(dance, _output(args, video))
+    dance = read_dance(take := _take(args, video), _beat_file(args, video))
+    rendering.render(take, dance, _output(args, video), args.counts)
     return f"{len(dance.beats)} beats"
 
 
@@ -91,39 +92,30 @@ def fit_music(args: argparse.Namespace) -> int:
 
 
 def _fit_one(args: argparse.Namespace, video: Path) -> str:
-    return fitting.fit_music(_dance(args, video), args.music, args.heard, _output(args, video))
+    dance = read_dance(_take(args, video), _beat_file(args, video))
+    return fitting.fit_music(dance, args.music, args.heard, _output(args, video), args.music_start)
 
 
 def retime(args: argparse.Namespace) -> int:
-    if args.to_beats and not args.to:
-        raise DancebeatError("--to-beats goes with --to.")
-    if args.to:
-        args.targets = beats_within(args.to, args.to_beats) if args.to_beats else _target_beats(args)
+    if (args.to_beats or args.anchor or args.side_by_side) and not args.to:
+        raise DancebeatError("--to-beats, --anchor and --side-by-side go with --to.")
+    if args.side_by_side and not has_picture(args.to):
+        raise DancebeatError(f"{args.to} has no picture to show side by side. Give a video after --to.")
+    args.target = args.to and Target(args.to, options_from(args), args.to_beats)
     return _edit(_retime_one, args, args.to, args.to_beats)
 
 
-def _target_beats(args: argparse.Namespace) -> np.ndarray:
-    """A take's beats are its dancer's. A video in which nobody dances is a song."""
-    if not has_picture(args.to):
-        return music_beats(args.to)
-    try:
-        return read_dance(args.to, options_from(args), None).times
-    except NobodyDances:
-        if not has_sound(args.to):
-            raise
-        log.warning(f"Nobody dances in {args.to}, so its music gives the beats.")
-        return music_beats(args.to)
-
-
 def _retime_one(args: argparse.Namespace, video: Path) -> str:
-    dance, output = _dance(args, video), _output(args, video)
-    if args.to:
-        start = start_of(args.to, "video" if has_picture(args.to) else "audio")
-        sound = sound_blocks(args.to, start) if has_sound(args.to) else None
-        beats = retime_to_beats(dance, args.targets - start, sound, output)
+    take, beat_file = _take(args, video), _beat_file(args, video)
+    if args.target:
+        pairs, note = pair_with(take, beat_file, args.target, np.reshape(sorted(args.anchor), (-1, 2)))
     else:
-        beats = retime_to_tempo(dance, args.target_bpm, output)
-    return f"{len(beats)} beats at {60 / period(beats):.1f} BPM, the first at {beats[0]:.3f} s"
+        pairs = retiming.at_tempo(read_dance(take, beat_file), args.target_bpm)
+        note = describe_beats(pairs[:, 1])
+    retiming.retime(
+        take.footage, pairs, _output(args, video), args.target and args.target.media, args.side_by_side
+    )
+    return note
 
 
 def check_sync(args: argparse.Namespace) -> int:
@@ -145,9 +137,9 @@ def check_sync(args: argparse.Namespace) -> int:
 
 
 def _check_one(args: argparse.Namespace, video: Path) -> sync.SyncReport:
-    check_whole(video)  # first, or the stump of a sound track would be blamed for having no beat
+    take = _take(args, video)  # first, or the stump of a sound track would be blamed for having no beat
     heard = music_beats(video)
-    dance = find_dance(video, options_from(args), _beat_file(args, video))
+    dance = find_dance(take, _beat_file(args, video))
     return sync.compare(dance.beats, heard, dance.phase_certainty)
 
 
@@ -174,7 +166,7 @@ def label(args: argparse.Namespace) -> int:
 
 
 def _example_path(args: argparse.Namespace, video: Path) -> Path:
-    return args.output / (video.stem + examples.SUFFIX)
+    return args.output / (name_of(video) + examples.SUFFIX)
 
 
 def _check_example(args: argparse.Namespace, video: Path) -> None:
@@ -182,7 +174,6 @@ def _check_example(args: argparse.Namespace, video: Path) -> None:
 
 
 def _label_one(args: argparse.Namespace, video: Path) -> examples.Example:
-    check_whole(video)
-    options, beat_file = options_from(args), _beat_file(args, video)
-    beats = beats_within(video, beat_file) if beat_file else music_beats(video)
-    return make_example(video, watch(video, options), beats + options.offset_s)
+    take, beat_file = _take(args, video), _beat_file(args, video)
+    beats = beats_within(take.footage, beat_file) if beat_file else music_beats(video)
+    return make_example(video, take.observations, beats + take.options.offset_s)

@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from dancebeat.cli.common import set_up_process
 from dancebeat.errors import DancebeatError
-from dancebeat.system.batch import each
+from dancebeat.system.batch import attempt, each
 from dancebeat.system.signals import stop_with_parent
 
 T = TypeVar("T")
@@ -41,11 +41,8 @@ def for_each(
 
     accepted = []
     for path in inputs:
-        try:
-            check(args, path)
-            accepted.append(path)
-        except DancebeatError as error:
-            complain(path, error)
+        error = attempt(partial(check, args), path)
+        complain(path, error) if error else accepted.append(path)
     for path, result in each(partial(work, args), accepted, _set_up_worker):
         complain(path, result) if isinstance(result, DancebeatError) else report(path, result)
     return int(bool(told))

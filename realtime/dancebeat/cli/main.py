@@ -9,9 +9,17 @@ from dancebeat.cli.common import (
     add_leading_options,
     add_tracking_options,
     between,
+    moment,
     path,
     run,
 )
+
+
+def _anchor(text: str) -> tuple[float, float]:
+    if text.count("=") != 1:
+        raise argparse.ArgumentTypeError(f"write TAKE_S=TARGET_S, such as 2.5=14, not {text!r}")
+    take, target = map(moment, text.split("="))
+    return take, target
 
 
 def build_parser() -> Parser:
@@ -62,11 +70,16 @@ def build_parser() -> Parser:
 
     sub = command("render", "edit", "draw the beats over a video and add a click")
     sub.add_argument("video", type=path, help="a video, or a folder of them")
+    sub.add_argument("--counts", action="store_const", const=0.0, help="count the beats from 1 to 8")
+    sub.add_argument(
+        "--count-from", dest="counts", type=moment, metavar="S", help="the same, with a 1 at this time"
+    )
     output(sub, "OUT.mp4|DIR")
 
     sub = command("fit-music", "edit", "stretch music onto the dancer's beats")
     sub.add_argument("video", type=path, help="a video, or a folder of them")
     sub.add_argument("music", type=path)
+    sub.add_argument("--music-start", type=moment, metavar="S", help="begin at this place in the song")
     sub.add_argument(
         "--music-beats", type=path, metavar="FILE", help="the music's beats, in place of finding them"
     )
@@ -80,6 +93,12 @@ def build_parser() -> Parser:
     target("--to", type=path, metavar="MUSIC_OR_VIDEO")
     sub.add_argument(
         "--to-beats", type=path, metavar="FILE", help="the beats of --to, in place of finding them"
+    )
+    sub.add_argument(
+        "--anchor", type=_anchor, action="append", default=[], metavar="TAKE_S=TARGET_S", help="pin a moment"
+    )
+    sub.add_argument(
+        "--side-by-side", action="store_true", help="show the target, then the take, in one picture"
     )
     output(sub, "OUT.mp4|DIR")
 

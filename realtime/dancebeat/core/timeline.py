@@ -34,6 +34,7 @@ class Timeline:
     counted: int = 0  # moves of a count-in so far
     first_beat: float = -math.inf  # a leading dancer comes in on this beat,
     end_beat: float = math.inf  # and stops before this one
+    likeliest_bpm: float = 0.0  # also while it is too unsure to play; 0 while nobody dances
 
     def beat_at(self, time: float) -> float:
         return self.beat + (time - self.time) * self.bpm / 60

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 import numpy as np
-from platformdirs import user_cache_path
 
+from dancebeat.editing.compiled import using_librosa
 from dancebeat.editing.sound import Tape, sound_blocks
-from dancebeat.errors import DancebeatError, needs_extra
+from dancebeat.errors import DancebeatError
 from dancebeat.sources.video import start_of
 
 RATE, HOP, WINDOW, BANDS = 22050, 128, 1024, 40
@@ -23,13 +23,9 @@ def music_beats(path: Path) -> np.ndarray:
     """Seconds on the container's timeline."""
     start = start_of(path, "audio")
     tape = Tape(sound_blocks(path, start, RATE, "mono"), channels=1)
-    with needs_extra("edit"):
-        from filelock import FileLock
-
-        # librosa compiles itself on first use. Two processes that do so at once ruin its cache for good.
-        with FileLock(user_cache_path("dancebeat", ensure_exists=True) / "librosa.lock"):
-            onsets = _onset_strength(tape)
-            frames = _beat_frames(onsets) if onsets.any() else np.zeros(0, int)
+    with using_librosa():
+        onsets = _onset_strength(tape)
+        frames = _beat_frames(onsets) if onsets.any() else np.zeros(0, int)
     if len(frames):
         audible = np.flatnonzero(onsets[frames] >= 0.2 * onsets[frames].mean())
         frames = frames[audible[0] : audible[-1] + 1]

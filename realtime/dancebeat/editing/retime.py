@@ -1,7 +1,8 @@
-"""Warp a video so that the dancer's beats land on new times, which each function returns."""
+"""Warp a video so that moments of the dance land on new times."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 
 import cv2
@@ -9,67 +10,88 @@ import numpy as np
 
 from dancebeat.core.frames import Frame
 from dancebeat.editing.dance import Dance
+from dancebeat.editing.fit_music import NOTICED_S
 from dancebeat.editing.movie import write_movie
-from dancebeat.editing.sound import has_sound, sound_blocks
+from dancebeat.editing.sound import has_sound, sound_blocks, sound_end
 from dancebeat.editing.stretch import stretched
-from dancebeat.editing.warp import Warp, fill_gaps, pair_up, period, warp
+from dancebeat.editing.warp import Warp, fill_gaps, period, warp
 from dancebeat.errors import DancebeatError
-from dancebeat.sources.video import duration_of, frame_rate, video_frames
+from dancebeat.sources.footage import Footage
+from dancebeat.sources.video import start_of
 from dancebeat.system.progress import timed
 from dancebeat.system.threads import prefetch
 
 MAX_CHANGE = 4  # of speed, either way
-NOTICED_S = 0.5  # less picture than this is not missed
+LONGEST_BLEND_S = 0.1  # a frame that lasts longer is held, and not faded out
 log = logging.getLogger(__name__)
 
 
-def retime_to_tempo(dance: Dance, bpm: float, output: Path) -> np.ndarray:
-    """The video's own sound is stretched along with it."""
+def at_tempo(dance: Dance, bpm: float) -> np.ndarray:
+    """Each beat, paired with its time at a steady tempo."""
     danced = fill_gaps(dance.times)
     speed = period(danced) * bpm / 60
     if not 1 / MAX_CHANGE <= speed <= MAX_CHANGE:
         raise DancebeatError(
             f"{bpm:g} BPM is more than {MAX_CHANGE} times from the dance's {bpm / speed:.0f} BPM."
         )
-    targets = (danced[0] - dance.start) / speed + np.arange(len(danced)) * 60 / bpm
-    return _write(dance, danced, targets, None, output)
+    return np.column_stack([danced, danced[0] / speed + np.arange(len(danced)) * 60 / bpm])
 
 
-def retime_to_beats(
-    dance: Dance, beats: np.ndarray, sound: Iterable[np.ndarray] | None, output: Path
-) -> np.ndarray:
-    """First beat on first beat. `beats` count from the start of `sound`, which replaces the video's own."""
-    danced, targets = pair_up(dance.times, beats)
-    return _write(dance, danced, targets, sound, output)
+def retime(
+    footage: Footage,
+    pairs: np.ndarray,
+    output: Path,
+    target: Footage | Path | None = None,
+    beside: bool = False,
+) -> None:
+    """`pairs` holds seconds into the footage and into the result. A target's sound replaces its own."""
+    source_time = warp(pairs[:, 1], pairs[:, 0])
+    if (skipped := float(source_time(np.array(0.0)))) > NOTICED_S:
+        log.warning(f"The first {skipped:.1f} s of {footage.path} fall before the target, and are left out.")
+    sound: Iterator[np.ndarray] | None = None
+    song = target.path if isinstance(target, Footage) else target
+    if song and has_sound(song):
+        start = target.start if isinstance(target, Footage) else start_of(song, "audio")
+        sound, end = sound_blocks(song, start), start + float(warp(*pairs.T)(np.array(footage.duration or 0)))
+        if (missing := end - sound_end(song, end)) > NOTICED_S:
+            log.warning(f"{song} is too short: the last {missing:.1f} s of {output} are silent.")
+    elif has_sound(footage.path):
+        sound = stretched(sound_blocks(footage.path, footage.start), source_time)
+    frames = _resampled(footage, source_time, float(footage.rate))
+    if beside and isinstance(target, Footage):
+        frames = _side_by_side(_resampled(target, lambda times: times, float(footage.rate)), frames)
+    write_movie(output, timed(prefetch(frames, depth=2), "retiming", pairs[-1, 1]), sound, like=footage)
 
 
-def _write(
-    dance: Dance, danced: np.ndarray, targets: np.ndarray, sound: Iterable[np.ndarray] | None, output: Path
-) -> np.ndarray:
-    source_time = warp(targets, danced)
-    if (skipped := float(source_time(np.array(0.0))) - dance.start) > NOTICED_S:
-        log.warning(f"The first {skipped:.1f} s of {dance.path} fall before the target, and are left out.")
-    if sound is None and has_sound(dance.path):
-        sound = stretched(
-            sound_blocks(dance.path, dance.start), lambda times: source_time(times) - dance.start
-        )
-    frames = timed(video_frames(dance.path), "retiming", duration_of(dance.path))
-    warped = prefetch(_resampled(frames, source_time, float(frame_rate(dance.path))), depth=2)
-    write_movie(output, warped, sound, like=dance.path)
-    return targets
-
-
-def _resampled(frames: Iterator[Frame], source_time: Warp, rate: float) -> Iterator[Frame]:
+def _resampled(footage: Footage, source_time: Warp, rate: float) -> Iterator[Frame]:
     """Each new frame blends the two old ones around its moment. Before the first, the first is held."""
-    before, index = next(frames), 0
-    for after in frames:
-        while (wanted := float(source_time(np.array(index / rate)))) <= after.time:
-            way = min(max((wanted - before.time) / max(after.time - before.time, 1e-6), 0), 1)
-            same_size = before.image.shape == after.image.shape
-            yield Frame(
-                index / rate,
-                cv2.addWeighted(before.image, 1 - way, after.image, way, 0) if same_size else after.image,
+    frames = footage.frames()
+    before = after = next(frames)
+    for index in count():
+        wanted = footage.start + float(source_time(np.array(index / rate)))
+        while after and after.time < wanted:
+            before, after = after, next(frames, None)  # type: ignore[assignment]
+        old, new = (frame.exact_image for frame in (before, after or before))
+        if not after:
+            yield Frame(index / rate, old)
+            return
+        share = min((after.time - wanted) / np.clip(after.time - before.time, 1e-6, LONGEST_BLEND_S), 1)
+        yield Frame(
+            index / rate, cv2.addWeighted(old, share, new, 1 - share, 0) if old.shape == new.shape else new
+        )
+
+
+def _side_by_side(left: Iterator[Frame], right: Iterator[Frame]) -> Iterator[Frame]:
+    """At the height of the right one, and for as long. The left one rests on its last picture."""
+    other = np.zeros(0, np.uint8)
+    for frame in right:
+        if following := next(left, None):
+            height, (rows, columns) = len(frame.image), following.image.shape[:2]
+            other = cv2.resize(
+                following.image, (max(columns * height // rows, 1), height), interpolation=cv2.INTER_AREA
             )
-            index += 1
-        before = after
-    yield Frame(index / rate, before.image)
+            if other.dtype != frame.image.dtype:  # only one of them is in deep colour
+                other = (other * (np.iinfo(frame.image.dtype).max / np.iinfo(other.dtype).max)).astype(
+                    frame.image.dtype
+                )
+        yield Frame(frame.time, np.hstack([other, frame.image]))

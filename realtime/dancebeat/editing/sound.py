@@ -1,13 +1,15 @@
 """Sound as a stream of blocks, (channels, samples) in float32, on the container's timeline."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 
 import av
 import numpy as np
 
 from dancebeat.errors import DancebeatError, reading
-from dancebeat.sources.video import open_media
+from dancebeat.sources.video import open_media, start_of
 
 RATE = 44100
 MAX_SLIP_S = 0.03  # timestamps that are further off than this mean a gap or an overlap
@@ -15,6 +17,8 @@ MAX_GAP_S = 600
 
 
 def has_sound(path: Path) -> bool:
+    if path.is_dir():
+        return False
     with reading(path, "media"), open_media(path) as container:
         return bool(container.streams.audio)
 
@@ -26,21 +30,48 @@ def sound_blocks(
     if not has_sound(path):
         raise DancebeatError(f"{path} has no sound track.")
     with reading(path, "sound"), open_media(path) as container:
-        resampler, due = av.AudioResampler("fltp", layout, rate), round(start * rate)
-        slip = 0
-        for decoded in container.decode(audio=0):
-            for frame in resampler.resample(decoded):
-                block = frame.to_ndarray()
-                late = 0 if frame.time is None else round(frame.time * rate) - due
-                if late > MAX_GAP_S * rate:
-                    raise ValueError(f"its sound has a gap of more than {MAX_GAP_S} s")
-                if abs(late) > slip:
-                    for done in range(0, late, rate):
-                        yield np.zeros((len(block), min(rate, late - done)), np.float32)
-                    block, due = block[:, max(-late, 0) :], due + max(late, 0)
-                if block.size:
-                    yield block
-                    due, slip = due + block.shape[1], round(MAX_SLIP_S * rate)
+        due, slip = round(start * rate), 0
+        for frame in _resampled(container, rate, layout):
+            block = frame.to_ndarray()
+            late = (
+                0 if frame.time is None or (slip and _is_bare(container)) else round(frame.time * rate) - due
+            )
+            if late > MAX_GAP_S * rate:
+                raise ValueError(f"its sound has a gap of more than {MAX_GAP_S} s")
+            if abs(late) > slip:
+                for done in range(0, late, rate):
+                    yield np.zeros((len(block), min(rate, late - done)), np.float32)
+                block, due = block[:, max(-late, 0) :], due + max(late, 0)
+            if block.size:
+                yield block
+                due, slip = due + block.shape[1], round(MAX_SLIP_S * rate)
+
+
+def _is_bare(container: av.container.InputContainer) -> bool:
+    """Its frames just follow one another, and FFmpeg's times for them go wrong where files were joined."""
+    return container.format.name in ("mp3", "aac")
+
+
+def _resampled(container: av.container.InputContainer, rate: int, layout: str) -> Iterator[av.AudioFrame]:
+    """Songs that were joined may differ in their rate and channels."""
+    for _, frames in groupby(_decoded(container), lambda f: (f.sample_rate, f.layout.name, f.format.name)):
+        resampler = av.AudioResampler("fltp", layout, rate)
+        yield from (resampled for frame in frames for resampled in resampler.resample(frame))
+
+
+def _decoded(container: av.container.InputContainer) -> Iterator[av.AudioFrame]:
+    for packet in container.demux(audio=0):
+        with suppress(av.InvalidDataError):  # padding, or the tag between two joined files
+            yield from packet.decode()
+
+
+def sound_end(path: Path, wanted: float) -> float:
+    """When the sound ends, or `wanted` if it lasts until then. The header of a joined file does not know."""
+    end = start_of(path, "audio")
+    for block in sound_blocks(path, end, rate := 8000, "mono"):
+        if (end := end + block.shape[1] / rate) >= wanted:
+            return wanted
+    return end
 
 
 class Tape:

@@ -2,8 +2,10 @@
 
 import io
 import json
+import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,17 +17,16 @@ from dancebeat.formats.text import read_text
 
 MAX_SECONDS = 200_000  # two days and more
 MIN_GAP_S = 0.05
+QUARTER = 480  # MIDI ticks
 READABLE_SUFFIXES = (".beats", ".csv", ".tsv", ".json", ".txt")
+_JSON = re.compile(r"\s*(\{|\[\s*[-\d{\]])")  # a title such as [Intro] is not
 
 
 def read_beats(path: Path, at_least: int = 0) -> np.ndarray:
     """Seconds, in order. Titles, comments and empty rows are passed over."""
     with reading(path, "a beat file"):
         text = read_text(path)
-        if text.lstrip().startswith("{"):
-            times = [float(beat["time"]) for beat in json.loads(text)["beats"]]
-        else:
-            times = times_in_table(text)
+        times = _times_in_json(json.loads(text)) if _JSON.match(text) else times_in_table(text)
         beats = np.unique(times)
         if not (np.abs(beats) < MAX_SECONDS).all() or (len(beats) > 2 and np.median(np.diff(beats)) > 30):
             raise ValueError("its times must be in seconds")
@@ -34,6 +35,11 @@ def read_beats(path: Path, at_least: int = 0) -> np.ndarray:
         if len(beats) < at_least:
             raise ValueError(f"it needs at least {at_least} beats")
     return beats
+
+
+def _times_in_json(document: Any) -> list[float]:
+    beats = document["beats"] if isinstance(document, dict) else document
+    return [float(beat["time"] if isinstance(beat, dict) else beat) for beat in beats]
 
 
 def find_beat_file(folder: Path, name: str) -> Path | None:
@@ -62,21 +68,27 @@ def _midi(beats: list[Beat]) -> bytes:
     """A wood block on each beat, with a tempo map that makes each one a whole quarter note."""
     import mido
 
-    song, track = mido.MidiFile(ticks_per_beat=480), mido.MidiTrack()
-    song.tracks.append(track)
-    elapsed = 0.0
+    song = mido.MidiFile(ticks_per_beat=QUARTER)
+    tempi: list[tuple[int, int]] = []  # from this tick, so many microseconds to a quarter note
+    notes, elapsed, tick = [], 0.0, 0
     for beat in beats:
         gap = beat.time - elapsed
-        if gap > 1e-3:
-            quarters = max(1, round(gap * beat.bpm / 60))  # a silence spans several
-            tempo = round(1e6 * gap / quarters)
-            track.append(mido.MetaMessage("set_tempo", tempo=tempo))
-            track.append(mido.Message("note_off", channel=9, note=76, time=60))
-            track.append(mido.Message("note_on", channel=9, note=76, velocity=100, time=480 * quarters - 60))
-            elapsed += tempo * quarters / 1e6
-        elif gap >= 0:
-            track.append(mido.Message("note_on", channel=9, note=76, velocity=100))
-    track.append(mido.Message("note_off", channel=9, note=76, time=60))
+        if quarters := max(round(gap * beat.bpm / 60), len(tempi) > 0):  # a silence spans several
+            tempi.append((tick, tempo := round(1e6 * gap / quarters)))
+            elapsed, tick = elapsed + tempo * quarters / 1e6, tick + QUARTER * quarters
+            notes.append(tick)
+    tempi = tempi or [(0, round(60e6 / beats[0].bpm) if beats else 500_000)]
+    # A beat too near the start to fill a quarter note sounds within the first one.
+    early = [
+        round(QUARTER * 1e6 * b.time / tempi[0][1]) for b in beats[: len(beats) - len(notes)] if b.time >= 0
+    ]
+    events = [(tick, mido.MetaMessage("set_tempo", tempo=tempo)) for tick, tempo in tempi]
+    for tick in early + notes:
+        events.append((tick, mido.Message("note_on", channel=9, note=76, velocity=100)))
+        events.append((tick + QUARTER // 8, mido.Message("note_off", channel=9, note=76)))
+    events.sort(key=lambda event: event[0])
+    waits = np.diff([tick for tick, _ in events], prepend=0).tolist()
+    song.tracks.append(mido.MidiTrack(event.copy(time=wait) for (_, event), wait in zip(events, waits)))
     song.save(file=(buffer := io.BytesIO()))
     return buffer.getvalue()
 

@@ -11,13 +11,13 @@ from dancebeat.errors import DancebeatError, reading
 MAX_TEXT_BYTES = 16 << 20
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
     from charset_normalizer import from_bytes
 
     with path.open("rb") as file:
-        data = file.read(MAX_TEXT_BYTES + 1)
-    if len(data) > MAX_TEXT_BYTES:
-        raise DancebeatError(f"{path} is larger than {MAX_TEXT_BYTES >> 20} MB, the limit for a text file.")
+        data = file.read(limit + 1)
+    if len(data) > limit:
+        raise DancebeatError(f"{path} is larger than {limit >> 20} MB, the limit for such a file.")
     text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if text is None:
         raise DancebeatError(f"{path} is not text. Save it as UTF-8.")

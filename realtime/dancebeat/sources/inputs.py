@@ -7,21 +7,24 @@ from dancebeat.core.actions import Action
 from dancebeat.core.frames import Frame, Observation
 from dancebeat.errors import DancebeatError
 from dancebeat.formats.keypoint_file import read_keypoints
-from dancebeat.formats.openpose_json import numbered_files, read_openpose
+from dancebeat.formats.numbered_files import JSON, PICTURES, numbered_files
+from dancebeat.formats.pose_json import ALPHAPOSE_FILE, read_pose_json
 from dancebeat.formats.recording import is_recording, read_recording, recorded_options
 from dancebeat.options import Options
 from dancebeat.sources.demo import demo_frames
 from dancebeat.vision.choosing import Chooser
 
 VIDEO_SUFFIXES = {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".mts", ".m2ts", ".ts"}
-VIDEO_SUFFIXES |= {".wmv", ".flv", ".3gp", ".mxf", ".ogv"}
+VIDEO_SUFFIXES |= {".wmv", ".flv", ".3gp", ".mxf", ".ogv", ".gif", ".h264", ".264", ".h265", ".hevc"}
 
 
 def is_video(path: Path) -> bool:
     """Whatever is nothing else is left to the decoder."""
     if not path.exists():
         raise DancebeatError(f"{path} does not exist. Check the path.")
-    return not (path.is_dir() or path.suffix.lower() == ".npz" or is_recording(path))
+    if path.is_dir():
+        return not numbered_files(path, JSON) and len(numbered_files(path, PICTURES)) > 1
+    return not (path.suffix.lower() in (".npz", *JSON) or is_recording(path))
 
 
 def options_for(path: Path, given: Options) -> Options:
@@ -30,14 +33,16 @@ def options_for(path: Path, given: Options) -> Options:
 
 def stored_events(path: Path, options: Options) -> Iterable[Observation | Action]:
     """The contents of an input that is not a video."""
-    if not path.is_dir():
-        return read_recording(path) if is_recording(path) else read_keypoints(path)
-    if not numbered_files(path):
+    if is_recording(path):
+        return read_recording(path)
+    if not path.is_dir() and path.suffix.lower() not in JSON:
+        return read_keypoints(path)
+    if path.is_dir() and not numbered_files(path, JSON):
         raise DancebeatError(
-            f"{path} has no numbered OpenPose JSON files. Give one take: a file or such a folder."
+            f"{path} has no numbered OpenPose JSON files or pictures. Give one take: a file or such a folder."
         )
     chooser = Chooser()
-    return (Observation(time, chooser.pick(people)) for time, people in read_openpose(path, options.fps))
+    return (Observation(frame / options.fps, chooser.pick(people)) for frame, people in read_pose_json(path))
 
 
 def events_to_replay(path: Path | None, options: Options) -> Iterable[Frame | Observation | Action]:
@@ -46,28 +51,30 @@ def events_to_replay(path: Path | None, options: Options) -> Iterable[Frame | Ob
         return demo_frames(bool(options.lead))
     if not is_video(path):
         return stored_events(path, options)
-    from dancebeat.sources.video import video_frames
+    from dancebeat.sources.footage import open_footage
 
-    return video_frames(path)
+    return open_footage(path, options.fps).frames()
 
 
 def find_inputs(paths: Iterable[Path], videos_only: bool = False) -> list[Path]:
-    """A folder stands for the inputs inside it, unless it is mostly OpenPose JSON."""
+    """A folder stands for the inputs inside it, unless it is one take: mostly JSON, or only pictures."""
 
     def is_input(path: Path) -> bool:
         if path.is_dir():
-            return not videos_only and bool(numbered_files(path))
+            return is_video(path) or (not videos_only and bool(numbered_files(path, JSON)))
         suffix = path.suffix.lower()
-        return suffix in VIDEO_SUFFIXES or (not videos_only and (suffix == ".npz" or is_recording(path)))
+        return suffix in VIDEO_SUFFIXES or (
+            not videos_only and (suffix == ".npz" or path.name == ALPHAPOSE_FILE or is_recording(path))
+        )
 
     found = []
     for path in paths:
         inside = (
             [p for p in sorted(path.iterdir()) if p.name[0] != "." and is_input(p)] if path.is_dir() else []
         )
-        if path.is_dir() and is_input(path) and len(numbered_files(path)) > len(inside):
+        if path.is_dir() and is_input(path) and len(numbered_files(path, JSON)) > len(inside):
             inside = []
-        elif path.is_dir() and not inside:
+        elif path.is_dir() and not inside and not is_video(path):
             raise DancebeatError(
                 f"{path} holds no {'videos' if videos_only else 'videos or keypoints'}. Check the path."
             )

@@ -9,6 +9,7 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
+from av.video.reformatter import Interpolation, VideoReformatter
 
 from dancebeat.core.frames import Frame
 from dancebeat.errors import DancebeatError, reading
@@ -16,6 +17,7 @@ from dancebeat.errors import DancebeatError, reading
 MAX_PIXELS = 8192 * 4352
 _TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 _LUMA_FIRST = {"gray", "nv12", "yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p"}
+_EXACT = Interpolation.POINT | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 _DECODE_TIMES_ONLY = ("avi", "asf")
 log = logging.getLogger(__name__)
 
@@ -23,8 +25,8 @@ log = logging.getLogger(__name__)
 class VideoFrame(Frame):
     """Converts its pixels only when asked: motion needs no colour, and some frames are not looked at."""
 
-    def __init__(self, time: float, decoded: av.VideoFrame) -> None:
-        self.time, self.decoded = time, decoded
+    def __init__(self, time: float, decoded: av.VideoFrame, converter: VideoReformatter) -> None:
+        self.time, self.decoded, self.converter = time, decoded, converter
         self.turns = round(decoded.rotation / 90) % 4
 
     def _upright(self, pixels: np.ndarray) -> np.ndarray:
@@ -32,7 +34,19 @@ class VideoFrame(Frame):
 
     @cached_property
     def image(self) -> np.ndarray:
-        return self._upright(self.decoded.reformat(format="bgr24", threads=1).to_ndarray())
+        return self._upright(self.converter.reformat(self.decoded, format="bgr24", threads=1).to_ndarray())
+
+    @property
+    def is_deep(self) -> bool:
+        """Whether it has more than 8 bits, as HDR does. Deep stills are not meant for a deep screen."""
+        return not self.decoded.format.is_rgb and self.decoded.format.components[0].bits > 8
+
+    @cached_property
+    def exact_image(self) -> np.ndarray:
+        """For writing out again: `image` is a shade too dark, and would show bands in deep colour."""
+        pixels = "bgr48le" if self.is_deep else "bgr24"
+        converted = self.converter.reformat(self.decoded, format=pixels, interpolation=_EXACT, threads=1)
+        return self._upright(converted.to_ndarray())
 
     @property
     def grey_or_image(self) -> np.ndarray:
@@ -46,7 +60,7 @@ class VideoFrame(Frame):
 
 def open_media(path: Path) -> av.container.InputContainer:
     # A playlist posing as a video must not make FFmpeg fetch anything.
-    return av.open(f"file:{path}", options={"protocol_whitelist": "file"})
+    return av.open(f"file:{path}", options={"protocol_whitelist": "file", "pattern_type": "none"})
 
 
 def _moving_pictures(container: av.container.InputContainer) -> list[av.VideoStream]:
@@ -55,6 +69,8 @@ def _moving_pictures(container: av.container.InputContainer) -> list[av.VideoStr
 
 
 def has_picture(path: Path) -> bool:
+    if path.is_dir():
+        return True
     with reading(path, "media"), open_media(path) as container:
         return bool(_moving_pictures(container))
 
@@ -87,6 +103,12 @@ def frame_rate(path: Path) -> Fraction:
         return _rate(picture_stream(container, path))
 
 
+def pixel_shape(path: Path) -> Fraction:
+    """Width over height, as stored."""
+    with reading(path, "a video"), open_media(path) as container:
+        return Fraction(float(picture_stream(container, path).sample_aspect_ratio or 1)).limit_denominator()
+
+
 def duration_of(path: Path) -> float | None:
     with reading(path, "a video"), open_media(path) as container:
         return container.duration and container.duration / av.time_base
@@ -101,6 +123,7 @@ def video_frames(path: Path) -> Iterator[VideoFrame]:
         else:
             stream.codec_context.thread_count = 1
         gap, time, damaged = 1 / float(_rate(stream)), None, False
+        converter = VideoReformatter()  # setting one up costs more than using it
         for packet in container.demux(stream):
             try:
                 decoded = packet.decode()
@@ -109,13 +132,16 @@ def video_frames(path: Path) -> Iterator[VideoFrame]:
             for frame in decoded:
                 stamped = _timestamp(frame, stream, gap)
                 time = stamped if stamped is not None else 0.0 if time is None else time + gap
-                yield VideoFrame(time, frame)
+                yield VideoFrame(time, frame, converter)
         if time is None:
             raise DancebeatError(
                 f"{path} has no frame that can be decoded. It may be cut off; copy it again."
             )
-        if damaged or _ends_early(stream, time):
+        end = time + float(frame.duration * stream.time_base)
+        if damaged or _ends_early(stream, end):
             log.warning(f"{path} is damaged or cut off; its last good frame is at {time:.1f} s.")
+        elif end - time > 3 * gap:  # a screen recording or a GIF may rest on its last picture
+            yield VideoFrame(end - gap, frame, converter)
 
 
 def _timestamp(frame: av.VideoFrame, stream: av.VideoStream, gap: float) -> float | None:
@@ -128,16 +154,18 @@ def _timestamp(frame: av.VideoFrame, stream: av.VideoStream, gap: float) -> floa
 
 def check_whole(path: Path) -> None:
     """Refuse a file that is cut off. This decodes nothing, so it is quick."""
+    if path.is_dir():
+        return
     with reading(path, "a video"), open_media(path) as container:
         stream = picture_stream(container, path)
         whole = (p for p in container.demux(stream) if p.pts is not None and not p.is_corrupt)
-        last = max((float(packet.pts * packet.time_base) for packet in whole), default=0.0)
+        last = max((float((p.pts + (p.duration or 0)) * p.time_base) for p in whole), default=0.0)
         if _ends_early(stream, last):
             raise DancebeatError(f"{path} is cut off at {last:.1f} s. Copy it again.")
 
 
-def _ends_early(stream: av.VideoStream, last_frame: float) -> bool:
-    return last_frame + 0.5 + 2 / _rate(stream) < _promised_end(stream)
+def _ends_early(stream: av.VideoStream, end: float) -> bool:
+    return end + 0.5 + 2 / _rate(stream) < _promised_end(stream)
 
 
 def _promised_end(stream: av.VideoStream) -> float:

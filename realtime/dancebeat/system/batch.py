@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from tqdm import tqdm
 
-from dancebeat.errors import DancebeatError
+from dancebeat.errors import DancebeatError, one_line
 from dancebeat.system.notices import say_once
 
 T = TypeVar("T")
@@ -24,7 +24,7 @@ def each(
 ) -> Iterator[tuple[Path, T | DancebeatError]]:
     """Each input's result, or its error, in order."""
     if len(inputs) <= 1:
-        yield from ((path, _attempt(work, path)) for path in inputs)
+        yield from ((path, attempt(work, path)) for path in inputs)
         return
     workers = min(os.cpu_count() or 1, MAX_WORKERS, len(inputs))
     pool = ProcessPoolExecutor(workers, get_context("spawn"), set_up)
@@ -54,13 +54,17 @@ def _attempt_quietly(
 ) -> tuple[T | DancebeatError, list[tuple[str, int]]]:
     """With what it logged, so that the parent can leave out what another worker has said."""
     logging.getLogger("dancebeat").handlers = [held := BufferingHandler(capacity=1000)]
-    return _attempt(work, path), [(record.getMessage(), record.levelno) for record in held.buffer]
+    return attempt(work, path), [(record.getMessage(), record.levelno) for record in held.buffer]
 
 
-def _attempt(work: Callable[[Path], T], path: Path) -> T | DancebeatError:
+def attempt(work: Callable[[Path], T], path: Path) -> T | DancebeatError:
     try:
         return work(path)
     except DancebeatError as error:
         return error
+    except OSError as error:
+        return DancebeatError(f"{error.filename or path}: {one_line(error)}.")
+    except Exception as error:
+        return DancebeatError(f"{path} failed with {type(error).__name__}: {one_line(error)}.")
     except SystemExit:  # a worker was told to stop; the pool would hand it the next file
         os._exit(130)  # the stack has unwound, so no half-written file is left

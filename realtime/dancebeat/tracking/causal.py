@@ -82,6 +82,7 @@ class CausalTracker:
             leader.counted if leader else 0,
             line.first_beat if follows else -math.inf,
             line.end_beat if follows else math.inf,
+            self.decoder.likeliest_bpm,
         )
 
     def _observe(self, observation: Observation) -> None:

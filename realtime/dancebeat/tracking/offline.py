@@ -76,7 +76,14 @@ def offline_timelines(
             time, wheel = origin + step / RATE + options.offset_s, decoder.wheel
             pulse = time, wheel.beat, wheel.bpm, decoder.confidence, decoder.playing
             certainty = min(abs(decoder.phasor), 1)
-            timelines.append(Timeline(*pulse, state=decoder.state, phase_certainty=certainty))
+            timelines.append(
+                Timeline(
+                    *pulse,
+                    state=decoder.state,
+                    phase_certainty=certainty,
+                    likeliest_bpm=decoder.likeliest_bpm,
+                )
+            )
         # The next stretch may be far away, and this one's beats must not run on towards it.
         timelines.append(replace(timelines[-1].at(time + 1 / RATE), locked=False, state="idle"))
     return timelines
