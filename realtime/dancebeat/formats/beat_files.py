@@ -19,7 +19,7 @@ MAX_SECONDS = 200_000  # two days and more
 MIN_GAP_S = 0.05
 QUARTER = 480  # MIDI ticks
 READABLE_SUFFIXES = (".beats", ".csv", ".tsv", ".json", ".txt")
-_JSON = re.compile(r"\s*(\{|\[\s*[-\d{\]])")  # a title such as [Intro] is not
+_JSON = re.compile(r'\s*(\{|\[\s*[-\d{\]"])')  # a title such as [Intro] is not
 
 
 def read_beats(path: Path, at_least: int = 0) -> np.ndarray:
