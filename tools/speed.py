@@ -26,6 +26,8 @@ from live_timing import BIN, live_figures
 from madmom_peer import online_tracker
 from synthetic import drums, write_media
 
+RUNS = 5
+API = "import sys, dancebeat; dancebeat.track(sys.argv[1], dancebeat.Options(vision='motion'))"
 PLAIN_LOOP = """
 import sys, cv2, numpy, onnxruntime
 capture, pose = cv2.VideoCapture(sys.argv[1]), onnxruntime.InferenceSession(sys.argv[2])
@@ -38,6 +40,12 @@ import sys, tempfile, visbeat3
 visbeat3.SetAssetsDir(tempfile.mkdtemp() + "/")
 visbeat3.PullVideo(name="clip", source_location=sys.argv[1], max_height=240).getVisualBeats()
 """
+
+
+def wall_s(*command: object) -> float:
+    start = time.perf_counter()
+    subprocess.run(list(map(str, command)), capture_output=True, check=True)
+    return time.perf_counter() - start
 
 
 def timed(*command: object) -> tuple[float, float]:
@@ -75,7 +83,7 @@ def looped(source: Path, path: Path, seconds: int, height: int) -> Path:
 def per_frame(shared: Path, video: Path, folder: Path) -> None:
     cv2.setNumThreads(0)
     observations = max(benchmark_clips(shared, "test"), key=lambda clip: len(clip.observations)).observations
-    ours = each_ms(CausalTracker(load_models(), LIVE).push, observations)
+    ours = np.median([each_ms(CausalTracker(load_models(), LIVE).push, observations) for _ in range(RUNS)])
     network = load_network(load_models()["pose"].path)
     network.periodicity = None  # its whole-clip form does not export; this flatters the peer
     window = torch.zeros(1, 2 * sum(network.shape.dilations) + 1, network.enter.in_features)
@@ -86,7 +94,11 @@ def per_frame(shared: Path, video: Path, folder: Path) -> None:
     (folder / "window.onnx").write_bytes(buffer.getvalue())
     session, hmm, inputs = open_session(folder / "window.onnx"), online_tracker(30), {"x": window.numpy()}
     activations = list(np.random.default_rng(0).random((500, 1)))
-    peer = each_ms(lambda a: (session.run(None, inputs), hmm.process_online(a, reset=False)), activations)
+
+    def peer_step(activation: np.ndarray) -> None:
+        session.run(None, inputs), hmm.process_online(activation, reset=False)
+
+    peer = np.median([each_ms(peer_step, activations) for _ in range(RUNS)])
     print(f"Features, TCN and HMM: {ours:.3f} ms a frame; peer {peer:.3f} ms; {peer / ours:.1f}x")
     frames = [(frame.time, frame.image) for frame, _ in zip(video_frames(video), range(300))]
     vision, features = MotionVision(), MotionFeatures()
@@ -94,23 +106,21 @@ def per_frame(shared: Path, video: Path, folder: Path) -> None:
     print(f"Motion from a decoded 720p picture: {cost:.2f} ms a frame")
 
 
-def whole_files(video: Path, seconds: int, pose: Path, visbeat: Path | None, folder: Path) -> None:
-    track = (BIN / "dancebeat", "track", video, "-o", folder)
-    ours, peer = (
-        timed(*track, "--pose-model", pose)[0],
-        timed(sys.executable, "-c", PLAIN_LOOP, video, pose)[0],
-    )
-    print(f"track, pose and motion: {seconds / ours:.1f}x real time")
-    print(f"  plain loop: {seconds / peer:.1f}x real time; {peer / ours:.1f}x")
-    ours = timed(*track, "--vision", "motion")[0]
-    print(f"track, motion: {seconds / ours:.1f}x real time")
+def side_by_side(title: str, ours: tuple, peer: tuple) -> None:
+    """The medians of five runs in turn."""
+    times = np.array([[wall_s(*command) for command in (ours, peer)] for _ in range(RUNS)])
+    print(f"{title}: {{:.2f}} s; peer {{:.2f}} s; ratio".format(*np.median(times, axis=0)), end=" ")
+    print(f"{np.median(times[:, 0] / times[:, 1]):.2f}", flush=True)
+
+
+def whole_files(video: Path, pose: Path, visbeat: Path | None, folder: Path) -> None:
+    track = (BIN / "dancebeat", "track", video, "-o", folder, "--overwrite")
+    side_by_side("track against ffmpeg", track, ("ffmpeg", "-nostdin", "-i", video, "-an", "-f", "null", "-"))
+    side_by_side("With pose", (*track, "--pose-model", pose), (sys.executable, "-c", PLAIN_LOOP, video, pose))
     if visbeat:
-        peer = timed(visbeat, "-c", VISBEAT, video)[0]
-        print(f"  visbeat3: {seconds / peer:.1f}x real time; {peer / ours:.1f}x")
+        side_by_side("track against visbeat3", track, (visbeat, "-c", VISBEAT, video))
     for program in ("dancebeat", "dancebeat-live"):
-        start = time.perf_counter()
-        subprocess.run([BIN / program, "--help"], capture_output=True, check=True)
-        print(f"{program} --help: {time.perf_counter() - start:.2f} s")
+        print(f"{program} --help: {wall_s(BIN / program, '--help'):.2f} s")
 
 
 def scaling(source: Path, pose: Path, folder: Path) -> None:
@@ -120,21 +130,28 @@ def scaling(source: Path, pose: Path, folder: Path) -> None:
         looped(source, folder / f"{seconds}-{height}.mp4", seconds, height)
         for seconds, height in sizes.values()
     ]
-    motion = ("--vision", "motion")
-    movie = (*motion, "-o", folder / "out.mp4")
-    commands = {
-        "track": ("-o", folder, "--plot", "--pose-model", pose),
-        "keypoints": ("-o", folder, "--pose-model", pose),
-        "render": movie,
-        "fit-music": (song, *movie),
-        "retime": ("--bpm", 90, *movie),
-        "check-sync": motion,
-        "label": (*motion, "-o", folder),
+    command, motion, movie = BIN / "dancebeat", ("--vision", "motion"), ("-o", folder / "out.mp4")
+    into, posed = ("-o", folder, "--overwrite"), ("--pose-model", pose)
+    rows = {
+        "`track`": lambda v: (command, "track", v, *into, *motion),
+        "`track --causal --lead --format movement`": lambda v: (
+            *(command, "track", v, *into, *motion),
+            *("--causal", "--lead", "--format", "movement"),
+        ),
+        "`track --plot`, with pose": lambda v: (command, "track", v, *into, "--plot", *posed),
+        "`dancebeat.track` in Python": lambda v: (sys.executable, "-c", API, v),
+        "`keypoints`": lambda v: (command, "keypoints", v, *into, *posed),
+        "`render`": lambda v: (command, "render", v, *movie, *motion),
+        "`fit-music`": lambda v: (command, "fit-music", v, song, *movie, *motion),
+        "`retime --bpm`": lambda v: (command, "retime", v, "--bpm", 150, *movie, *motion),
+        "`retime --to TAKE`": lambda v: (command, "retime", v, "--to", v, *movie, *motion),
+        "`check-sync`": lambda v: (command, "check-sync", v, *motion),
+        "`label`": lambda v: (command, "label", v, *into, *motion),
     }
     print(f"\n| | {' | '.join(sizes)} |\n|---|---|---|---|")
-    for name, words in commands.items():
-        results = [timed(BIN / "dancebeat", name, video, *words) for video in videos]
-        print(f"| `{name}` | {' | '.join(f'{s:.1f} s, {mb:.0f} MB' for s, mb in results)} |", flush=True)
+    for name, words in rows.items():
+        results = [timed(*words(video)) for video in videos]
+        print(f"| {name} | {' | '.join(f'{s:.1f} s, {mb:.0f} MB' for s, mb in results)} |", flush=True)
 
 
 def main() -> None:
@@ -153,7 +170,7 @@ def main() -> None:
         if "frame" in args.parts:
             per_frame(args.shared, video, folder)
         if "files" in args.parts:
-            whole_files(video, 60, pose, args.visbeat, folder)
+            whole_files(video, pose, args.visbeat, folder)
         if "live" in args.parts:
             live_figures(video, pose, folder)
         if "scaling" in args.parts:

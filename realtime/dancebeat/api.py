@@ -91,7 +91,7 @@ def observe(
 
     footage = open_footage(path, options.fps)
     with closing(Observer(options, every_frame)) as observer:
-        observations = observer.watch(footage.frames())
+        observations = observer.watch(footage.frames(rough=not every_frame))
         yield from timed(observations, path.name, footage.duration) if progress else observations
 
 

@@ -17,8 +17,8 @@ class Footage:
     start: float  # of the picture, on the container's timeline
     duration: float | None
 
-    def frames(self) -> Iterator[VideoFrame]:
-        return self._pictures() if self.path.is_dir() else video_frames(self.path)
+    def frames(self, rough: bool = False) -> Iterator[VideoFrame]:
+        return self._pictures() if self.path.is_dir() else video_frames(self.path, rough)
 
     def _pictures(self) -> Iterator[VideoFrame]:
         for number, path in frame_files(self.path, PICTURES):

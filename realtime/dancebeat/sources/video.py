@@ -15,6 +15,7 @@ from dancebeat.core.frames import Frame
 from dancebeat.errors import DancebeatError, reading
 
 MAX_PIXELS = 8192 * 4352
+ROUGH_PIXELS = 1280 * 720  # from here, shrinking for motion hides what deblocking would
 _TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 _LUMA_FIRST = {"gray", "nv12", "yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p"}
 _EXACT = Interpolation.POINT | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
@@ -114,14 +115,16 @@ def duration_of(path: Path) -> float | None:
         return container.duration and container.duration / av.time_base
 
 
-def video_frames(path: Path) -> Iterator[VideoFrame]:
-    """A file that is cut off gives what it has, with a warning."""
+def video_frames(path: Path, rough: bool = False) -> Iterator[VideoFrame]:
+    """A file that is cut off gives what it has, with a warning. `rough` frames are only for tracking."""
     with reading(path, "a video"), open_media(path) as container:
         stream = picture_stream(container, path)
         if _pixels(stream) > 1280 * 720:  # on smaller pictures, threads cost more than they save
             stream.codec_context.thread_type = "AUTO"
         else:
             stream.codec_context.thread_count = 1
+        if rough and _pixels(stream) >= ROUGH_PIXELS:
+            stream.codec_context.options = {"skip_loop_filter": "all"}
         gap, time, damaged = 1 / float(_rate(stream)), None, False
         converter = VideoReformatter()  # setting one up costs more than using it
         for packet in container.demux(stream):

@@ -2,11 +2,19 @@
 
 import queue
 import threading
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+
+
+def prefetch_in_batches(items: Iterable[T], size: int) -> Iterator[T]:
+    """For small items, where waking the other thread for each one would cost more than making it."""
+    remaining = iter(items)
+    for batch in prefetch(iter(lambda: list(islice(remaining, size)), [])):
+        yield from batch
 
 
 def prefetch(items: Iterable[T], depth: int = 4) -> Generator[T, None, None]:

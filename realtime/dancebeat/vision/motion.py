@@ -37,7 +37,10 @@ class MotionVision:
 
     def see(self, time: float, image: np.ndarray) -> np.ndarray | None:
         """The motion vector, or None where this frame tells nothing: the first, a flash, or a repeat."""
-        contrast, light = split_light(shrink(image))
+        return self.compare(time, *split_light(shrink(image)))
+
+    def compare(self, time: float, contrast: np.ndarray, light: np.ndarray) -> np.ndarray | None:
+        """The part of `see` that needs the frames before."""
         before, light_before, elapsed = self.contrast, self.light, time - self.time
         if before.shape != contrast.shape:
             self.heat, self.age = np.zeros(np.array(contrast.shape) // 4, np.float32), 0
@@ -80,7 +83,7 @@ class MotionVision:
 
     def _pool(self, before: np.ndarray, after: np.ndarray, moving: np.ndarray) -> np.ndarray:
         """Displacement in box heights."""
-        left, top, right, bottom = np.rint(self.box * np.tile(moving.shape[::-1], 2)).astype(int)
+        left, top, right, bottom = map(round, (self.box * (moving.shape[::-1] * 2)).tolist())
         right, bottom = max(right, left + 1), max(bottom, top + 1)
         crops = [
             cv2.resize(p[4 * top : 4 * bottom, 4 * left : 4 * right], (WIDTH, HEIGHT))

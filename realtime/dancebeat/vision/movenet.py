@@ -27,10 +27,11 @@ _TYPES = {"tensor(int32)": np.int32, "tensor(float)": np.float32, "tensor(uint8)
 
 def stored_movenet() -> Path | None:
     """The copy from an earlier download. This never touches the network."""
-    from huggingface_hub import try_to_load_from_cache
+    from huggingface_hub.constants import HF_HUB_CACHE  # the rest of it is slow to load
 
-    path = try_to_load_from_cache(HUB_FILE["repo_id"], HUB_FILE["filename"], revision=HUB_FILE["revision"])
-    return Path(path) if isinstance(path, str) else None
+    repo, name, revision = HUB_FILE.values()
+    path = Path(HF_HUB_CACHE, f"models--{repo.replace('/', '--')}", "snapshots", revision, name)
+    return path if path.is_file() else None
 
 
 def download_movenet() -> Path:

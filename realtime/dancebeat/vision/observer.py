@@ -4,6 +4,8 @@ import logging
 import math
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import starmap
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,12 +13,13 @@ import numpy as np
 from dancebeat.core.actions import Action
 from dancebeat.core.frames import Frame, Observation
 from dancebeat.core.grid import FRAME_GAP_S
-from dancebeat.options import Options
+from dancebeat.options import WHOLE, Options
 from dancebeat.system.notices import say_once
-from dancebeat.system.threads import prefetch
+from dancebeat.system.threads import prefetch, prefetch_in_batches
 from dancebeat.vision.motion import MotionVision
 from dancebeat.vision.movenet import MoveNet, download_movenet, stored_movenet
 from dancebeat.vision.openpose import OpenPose
+from dancebeat.vision.stabilising import shrink, split_light
 
 FUSED_POSE_GAP_S = 1 / 11  # beside motion, pose is worth its cost on only some frames
 HOW_TO_ADD_POSE = (
@@ -35,6 +38,14 @@ def _open_pose(options: Options) -> MoveNet | OpenPose | None:
     return MoveNet(options.pose_model or stored_movenet() or download_movenet(), options.device)
 
 
+class _Prepared(NamedTuple):
+    """What can be made of a frame with no regard to the others."""
+
+    seen: Observation
+    lighting: tuple[np.ndarray, np.ndarray] | None = None  # for motion
+    image: np.ndarray | None = None  # if pose is due
+
+
 class Observer:
     def __init__(self, options: Options, every_frame: bool = False) -> None:
         cv2.setNumThreads(0)  # the pictures are small, and OpenCV's pool spins between frames
@@ -51,12 +62,12 @@ class Observer:
     def see(self, frame: Frame) -> Iterator[Observation]:
         """For live use. Motion never waits for pose, which comes when ready, with its own frame's time."""
         if not (self.pose and self.motion):
-            yield self._add_pose(*self._start(frame))
+            yield self._add_pose(*self._add_motion(self._prepare(frame)))
             return
         finished, self.posing = (
             (self.posing, None) if self.posing and self.posing.done() else (None, self.posing)
         )
-        observation, image = self._start(frame, pose_is_free=not self.posing)
+        observation, image = self._add_motion(self._prepare(frame, pose_is_free=not self.posing))
         if image is not None:
             self.posing = self.pose_thread.submit(self._add_pose, Observation(frame.time), image.copy())
         yield observation
@@ -65,8 +76,11 @@ class Observer:
 
     def watch(self, frames: Iterable[Frame]) -> Iterator[Observation]:
         """For files: one observation a frame, with decoding and motion running ahead of pose."""
-        started = prefetch(self._start(frame) for frame in prefetch(frames, depth=3))
-        return prefetch((self._add_pose(*pair) for pair in started), depth=32)
+        prepared = map(self._prepare, frames)
+        if not self.pose:
+            return (self._add_motion(each)[0] for each in prefetch_in_batches(prepared, 16))
+        moved = prefetch(map(self._add_motion, prefetch(prepared)), depth=8)
+        return prefetch(starmap(self._add_pose, moved), depth=32)
 
     def act(self, action: Action) -> None:
         if action.name == "region":
@@ -86,28 +100,36 @@ class Observer:
 
     def _crop(self, image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The region, and its corner in pixels."""
+        if self.region == WHOLE:
+            return image, np.zeros(2, int)
         size = np.array(image.shape[1::-1])
         corner = np.minimum(size * self.region[:2], size - 1).astype(int)
         right, bottom = corner + np.ceil(size * self.region[2:]).astype(int)
         return image[corner[1] : bottom, corner[0] : right], corner
 
-    def _start(self, frame: Frame, pose_is_free: bool = True) -> tuple[Observation, np.ndarray | None]:
-        """Motion, and the picture if pose is due."""
-        time = frame.time
+    def _prepare(self, frame: Frame, pose_is_free: bool = True) -> _Prepared:
+        prepared = _Prepared(Observation(time := frame.time))
         if 0 <= time - self.frame_time < self.frame_gap:
-            return Observation(time), None
+            return prepared
         self.frame_time = time
-        seen = Observation(time)
         if self.motion:
-            motion = self.motion.see(time, self._crop(picture := frame.grey_or_image)[0])
-            box = self.motion.box * (self.region[2:] * 2) + self.region[:2] * 2
-            seen = Observation(time, motion=motion, box=box, size=(picture.shape[1], picture.shape[0]))
+            picture = frame.grey_or_image
+            seen = Observation(time, size=(picture.shape[1], picture.shape[0]))
+            prepared = _Prepared(seen, split_light(shrink(self._crop(picture)[0])))
         if not (self.pose and pose_is_free) or (
             self.motion and 0 <= time - self.pose_time < FUSED_POSE_GAP_S
         ):
-            return seen, None
+            return prepared
         self.pose_time = time
-        return seen, frame.image
+        return prepared._replace(image=frame.image)
+
+    def _add_motion(self, prepared: _Prepared) -> tuple[Observation, np.ndarray | None]:
+        seen, lighting, image = prepared
+        if not (self.motion and lighting):
+            return seen, image
+        motion = self.motion.compare(seen.time, *lighting)
+        box = self.motion.box * (self.region[2:] * 2) + self.region[:2] * 2
+        return seen._replace(motion=motion, box=box), image
 
     def _add_pose(self, observation: Observation, image: np.ndarray | None) -> Observation:
         if image is None or not self.pose:
