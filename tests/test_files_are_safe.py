@@ -145,6 +145,12 @@ def test_an_option_given_at_its_default_beats_the_recordings():
     assert [np.median(errors_of(times, 120)) for times in beats] == pytest.approx([0.12, 0, 0], abs=0.04)
 
 
+def test_a_recording_restores_its_set_of_weights_and_names_other_models():
+    assert "research only" not in run("track", recording(model=["free"]), "-o", "out").stderr
+    Path("show.rec").unlink()
+    assert "with my-dancer" in run("track", recording(model=["my-dancer"]), "-o", "other").stderr
+
+
 def test_a_recordings_bad_setting_is_named():
     assert "min_confidence" in refusal("track", recording(min_confidence=np.nan), "--causal", "-o", "out")
 

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from itertools import islice
 from pathlib import Path
+from unittest.mock import patch
 
 import aiohttp
 import numpy as np
@@ -75,6 +76,7 @@ def _accents(camera: str, pose: Path, folder: Path) -> None:
     frames, day = [], time.time() - time.perf_counter()
     with stamping_receiver() as receiver, ExitStack() as stack:
         words = ["--camera", camera, "--pose-model", pose, "--osc", f"{profile}@{receiver.getsockname()[1]}"]
+        stack.enter_context(patch("sys.stdout.isatty"))  # or each beat would be printed
         show = live._open_show(live.build_parser().parse_args(map(str, words)), stack)
         see = show.observer.see
 

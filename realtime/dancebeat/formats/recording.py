@@ -16,7 +16,8 @@ from dancebeat.core.actions import Action, checked_values, nearest_range
 from dancebeat.core.frames import SHAPES, Observation
 from dancebeat.core.timeline import Beat
 from dancebeat.errors import DancebeatError, one_line, reading
-from dancebeat.options import Options, Unchosen
+from dancebeat.options import SETS, Options, Unchosen
+from dancebeat.system.notices import say_once
 
 VERSION = 1
 MAGIC = b'{"dancebeat_recording"'
@@ -97,6 +98,14 @@ def recorded_options(path: Path, given: Options) -> Options:
             raise DancebeatError(f"{path} was recorded by a newer dancebeat. Upgrade dancebeat.")
         stored = {name: value for name, value in header["settings"].items() if name in SETTINGS}
         stored["bpm"] = tuple(nearest_range(stored["bpm"]))
+        if not given.model and (models := header["settings"].get("model")):
+            if all(name.lower() in SETS for name in models):
+                given = replace(given, model=tuple(models))
+            else:
+                say_once(
+                    f"{path} was tracked with {', '.join(models)}. Give --model for the same beats.",
+                    logging.WARNING,
+                )
         try:
             return replace(
                 given, **{k: v for k, v in stored.items() if isinstance(getattr(given, k), Unchosen)}
@@ -107,7 +116,7 @@ def recorded_options(path: Path, given: Options) -> Options:
 
 def read_recording(path: Path) -> Iterator[Observation | Action]:
     """As in every other file, times are when things happened: the recorded latency is taken out."""
-    latency_s = recorded_options(path, Options()).latency_s
+    latency_s = recorded_options(path, Options(model=SETS)).latency_s
     with reading(path, "a recording"), path.open("rb") as file:
         file.readline(MAX_LINE)
         while (text := file.readline(MAX_LINE)).endswith(b"\n"):
