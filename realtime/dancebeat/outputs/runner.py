@@ -13,7 +13,7 @@ from dancebeat.errors import one_line
 from dancebeat.outputs.output import LostLockPolicy, Output
 
 POLL_S = 0.012  # only time.sleep is precise on every system, and nothing can wake it early
-SPIN_S = 0.0004  # a sleeper wakes late by about this much
+SPIN_S = 0.00008  # a sleeper wakes this late; a longer spin only keeps the other outputs from the GIL
 REST_AFTER_FAULT_S = 0.25
 FAULT_SHOWN_S = 3.0
 MAX_URGENT = 4
