@@ -13,7 +13,8 @@ with warnings.catch_warnings(action="ignore"):
 
 
 def offline_beats(activation: np.ndarray, fps: float) -> np.ndarray:
-    return DBNBeatTrackingProcessor(min_bpm=60, max_bpm=180, fps=fps)(activation)
+    with np.errstate(divide="ignore"):  # it takes the log of activations that are 0
+        return DBNBeatTrackingProcessor(min_bpm=60, max_bpm=180, fps=fps)(activation)
 
 
 def online_tracker(fps: float) -> DBNBeatTrackingProcessor:

@@ -32,7 +32,7 @@ def paper_shape(blocks: int = 7, units: int = 128, causal: bool = False) -> Shap
     return Shape("displacement", "activation", units, tuple(2**i for i in range(blocks)), 0, causal, 60)
 
 
-_PAPER = Recipe(paper_shape(), steps=1000, frames=360, twin=False, optimizer="adam")
+_PAPER = Recipe(paper_shape(), steps=8000, frames=360, twin=False, optimizer="adam")
 _FREE = Mix(amateurs=0.88, plain=0.11, idle=0.1, freezes=0.18)
 _MOTION = Recipe(Shape("motion", units=80), Mix(amateurs=0.25, plain=0.2, idle=0.25), scenes=6000)
 RECIPES = {
