@@ -26,6 +26,8 @@ def random_style(rng: np.random.Generator) -> Style:
         arms=rng.choice([*ARMS, "gesture", "clap", "clap"]),
         feet=rng.choice([*STEPS, "side-steps"]),
     )
+    if rng.random() < 0.15:  # the feet alone
+        return Style(feet=rng.choice(["march", "march", "step-touch"]), stride=rng.uniform(0.1, 0.35))
     if rng.random() < 0.55:
         parts = [rng.choice(["bounce", "sway", "nod", "arms", "arms"])]
     else:
