@@ -73,6 +73,16 @@ def test_a_short_hold_resumes_in_place_and_a_long_one_needs_a_count_in(hold_s, r
     assert bar_counts(tracked)[after] == (after if resumes else 0)
 
 
+@pytest.mark.parametrize("move", ["bounce", "step", "clap"])
+def test_jitter_in_a_hold_does_not_change_the_tempo_that_resumes(move):
+    for seed in range(5):
+        keypoints = [each.keypoints for each in led_moves([(0, 110), (11, 110)], move, seed=seed)[0]]
+        held = keypoints[:-45] + keypoints[60:]
+        beats = led(map(Observation, np.arange(len(held)) / 30, held)).beats
+        resumed = beats[np.diff([beat.time for beat in beats]).argmax() + 1]
+        assert resumed.bpm == pytest.approx(110, rel=0.02)
+
+
 @pytest.mark.parametrize("kind", ["keypoints", "video"])
 @pytest.mark.parametrize("way", ["across", "away"])
 def test_walking_off_is_no_count_in(kind, way):

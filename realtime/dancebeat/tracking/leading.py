@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from dataclasses import replace
 from enum import Enum, auto
 
 from dancebeat.core.tempo import bent
@@ -39,7 +40,7 @@ class Leader:
         self.playing = False
         self.speed = self.usual_speed = 0.0
         self.moved = self.stopped = self.last_move = -math.inf
-        self.gap = self.raggedness = 0.0
+        self.gap = self.raggedness = self.earlier_bpm = 0.0
         self.clear_beats = self.unsure_beats = 0.0  # for how long the tempo has been clear, or has not
 
     @property
@@ -89,13 +90,14 @@ class Leader:
     def _count(self, times: list[float], next_beat: int) -> None:
         self.clock, self.raggedness = MoveClock(times, next_beat), 0.0
         self.last_move, self.gap, self.pulse = times[-1], times[-1] - times[-2], self.clock.pulse()
+        self.earlier_bpm = self.pulse.bpm
 
     def _play(self, stir: Stir, decoder: Decoder, options: Options) -> Cue | None:
         beat_s, moves = 60 / self.pulse.bpm, self.count_in.moves
         if stir.move and self.clock:
             gap, self.last_move = stir.move.time - self.last_move, stir.move.time
             self.raggedness += 0.25 * (min(abs(math.log(gap / self.gap)), 0.4) - self.raggedness)
-            self.gap = gap
+            self.gap, self.earlier_bpm = gap, self.pulse.bpm
             self.clock.add(stir.move.time)
             if self.raggedness < RAGGED:
                 self.pulse = self.clock.pulse()
@@ -111,6 +113,8 @@ class Leader:
         frozen = stir.time - self.moved > FREEZE_BEATS * beat_s
         if not frozen and self.unsure_beats <= options.coast * options.beats_per_bar:
             return None
+        if self.clock:  # a move that sinks into a freeze is often slower, and says nothing of the tempo
+            self.pulse = replace(self.pulse, bpm=self.earlier_bpm)
         self.playing, self.clock, self.count_in.moves = False, None, []
         self.stopped = stir.time if frozen else -math.inf
         decoder.gate.close()

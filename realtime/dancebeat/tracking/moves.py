@@ -9,6 +9,7 @@ PREFERENCES, MANNER_MEMORY_S = (1, 0.3, 0.15), 1.0  # for strokes down, together
 SMALLEST = 0.007  # body heights
 SMALLEST_SHARE, SIZE_MEMORY_S = 0.3, 1.5  # of the recent moves, and how long they count
 ARRIVED = 0.1  # of a stroke's top speed
+LEFT = 0.06  # of a stroke's size, back again: the jitter of a frozen dancer is no departure
 SHORTEST_S = 0.09
 LONGEST_TURN = 1.8  # times what the stroke would take at its top speed
 
@@ -28,6 +29,7 @@ class MoveFinder:
         self.began = self.size = self.top = 0.0  # of the stroke under way
         self.last = Move(-math.inf, 0, 0)
         self.turning: Move | None = None
+        self.departure = self.retreat = 0.0  # when it left that turn, and how far it has come
 
     def step(self, time: float, elapsed: float, now: Velocities) -> tuple[Move | None, Move | None]:
         """A stroke that has just arrived, and one that is now known to be over, with its final time.
@@ -48,14 +50,16 @@ class MoveFinder:
         elif self.top:
             if arrived := self._accept(Move(crossing(0), self.size, self.top)):
                 self.turning = arrived._replace(time=crossing(ARRIVED * self.top))
+                self.departure, self.retreat = self.turning.time, 0.0
             self.size = self.top = 0.0
-        if self.turning and approach < (level := -ARRIVED * self.turning.speed):
-            finished = self.turning._replace(time=(self.turning.time + crossing(level)) / 2)
-        elif (
-            self.turning
-            and (time - self.turning.time) * self.turning.speed > LONGEST_TURN * self.turning.size
-        ):
-            finished = self.turning
+        if self.turning:
+            self.retreat -= approach * elapsed
+            if approach < (level := -ARRIVED * self.turning.speed) <= self.approach:
+                self.departure = crossing(level)
+            if self.retreat > LEFT * self.turning.size:
+                finished = self.turning._replace(time=(self.turning.time + self.departure) / 2)
+            elif (time - self.turning.time) * self.turning.speed > LONGEST_TURN * self.turning.size:
+                finished = self.turning
         self.approach, self.time, self.turning = approach, time, None if finished else self.turning
         return arrived, finished
 
