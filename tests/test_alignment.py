@@ -6,8 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dancebeat.editing.music import music_beats
+from dancebeat.editing.retime import retime
 from dancebeat.editing.time_warping import best_path
 from dancebeat.editing.warp import NO_ANCHORS, pair_up, warp
+from dancebeat.sources.footage import open_footage
 from dancebeat.sources.video import video_frames
 from harness import refusal, run
 from synthetic import choreography, drawn, drums, simple_move, write_media
@@ -49,6 +51,13 @@ def test_a_take_lands_pose_for_pose_on_a_trimmed_uneven_reframed_one(take, mirro
     teacher, student = moments_in("out.mp4"), moments_in("out.mp4", left=400)
     assert len(student) == pytest.approx(moments.searchsorted(12), abs=5)
     assert np.median(np.abs(student - teacher)) < 0.07 and np.abs(student - teacher).max() < 0.3
+
+
+def test_tall_takes_are_shrunk_to_stand_side_by_side():
+    tall = write_media(Path("tall.mp4"), [np.zeros((2160, 64, 3), np.uint8)] * 30, None)
+    footage = open_footage(tall, 30)
+    retime(footage, np.array([[0.0, 0], [1, 1]]), Path("out.mp4"), footage, beside=True)
+    assert next(video_frames(Path("out.mp4"))).image.shape == (1080, 64, 3)
 
 
 def test_different_dances_say_so_and_pair_their_beats(take):

@@ -21,7 +21,7 @@ TICK = Fraction(1, 90000)
 COPYABLE = ("h264", "hevc")
 BLOCK = 4096
 BT_601 = 6  # how a picture that names no colour space was decoded
-USUAL = "libx264", "yuv420p", {"preset": "veryfast", "crf": "20", "x264-params": "rc-lookahead=4:bframes=0"}
+USUAL = "libx264", "yuv420p", {"preset": "veryfast", "crf": "20", "x264-params": "rc-lookahead=2:bframes=0"}
 DEEP = (
     "libx265",
     "yuv420p10le",
@@ -54,7 +54,7 @@ class _PictureTrack:
         if (ticks := round(frame.time / TICK)) > self.ticks:
             image = np.ascontiguousarray(frame.image[:height, :width])
             picture = self.converter.reformat(
-                av.VideoFrame.from_ndarray(image, "bgr24" if image.dtype == np.uint8 else "bgr48le"),
+                av.VideoFrame.from_numpy_buffer(image, "bgr24" if image.dtype == np.uint8 else "bgr48le"),
                 encoder.width,
                 encoder.height,
                 encoder.pix_fmt,

@@ -23,6 +23,7 @@ from dancebeat.system.threads import prefetch
 
 MAX_CHANGE = 4  # of speed, either way
 LONGEST_BLEND_S = 0.1  # a frame that lasts longer is held, and not faded out
+MAX_PAIR_HEIGHT = 1080  # two 4K pictures side by side are wider than most players can decode
 log = logging.getLogger(__name__)
 
 
@@ -60,7 +61,7 @@ def retime(
     frames = _resampled(footage, source_time, float(footage.rate))
     if beside and isinstance(target, Footage):
         frames = _side_by_side(_resampled(target, lambda times: times, float(footage.rate)), frames)
-    write_movie(output, timed(prefetch(frames, depth=2), "retiming", pairs[-1, 1]), sound, like=footage)
+    write_movie(output, timed(prefetch(frames, depth=1), "retiming", pairs[-1, 1]), sound, like=footage)
 
 
 def _resampled(footage: Footage, source_time: Warp, rate: float) -> Iterator[Frame]:
@@ -85,13 +86,14 @@ def _side_by_side(left: Iterator[Frame], right: Iterator[Frame]) -> Iterator[Fra
     """At the height of the right one, and for as long. The left one rests on its last picture."""
     other = np.zeros(0, np.uint8)
     for frame in right:
+        image = _at_height(frame.image, min(len(frame.image), MAX_PAIR_HEIGHT))
         if following := next(left, None):
-            height, (rows, columns) = len(frame.image), following.image.shape[:2]
-            other = cv2.resize(
-                following.image, (max(columns * height // rows, 1), height), interpolation=cv2.INTER_AREA
-            )
-            if other.dtype != frame.image.dtype:  # only one of them is in deep colour
-                other = (other * (np.iinfo(frame.image.dtype).max / np.iinfo(other.dtype).max)).astype(
-                    frame.image.dtype
-                )
-        yield Frame(frame.time, np.hstack([other, frame.image]))
+            other = _at_height(following.image, len(image))
+            if other.dtype != image.dtype:  # only one of them is in deep colour
+                other = (other * (np.iinfo(image.dtype).max / np.iinfo(other.dtype).max)).astype(image.dtype)
+        yield Frame(frame.time, np.hstack([other, image]))
+
+
+def _at_height(image: np.ndarray, height: int) -> np.ndarray:
+    rows, columns = image.shape[:2]
+    return cv2.resize(image, (max(columns * height // rows, 1), height), interpolation=cv2.INTER_AREA)
