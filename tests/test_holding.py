@@ -161,7 +161,6 @@ def test_offline_marks_the_weak_stretches_of_a_real_dance(shared):
     assert confidence[(time > start + 0.5) & (time < end - 0.5)].max() < Options.min_confidence
 
 
-@pytest.mark.xfail(strict=True, reason="offline confidence stays high through a stretch with no steady beat")
 def test_offline_marks_uneven_bouncing_as_weak():
     gaps = np.r_[[0.5] * 30, np.random.default_rng(1).uniform(0.33, 0.8, 36), [0.5] * 30]
     beats = np.interp(np.arange(0, gaps.sum(), 1 / 30), gaps.cumsum(), range(len(gaps)))

@@ -27,8 +27,12 @@ def test_a_recording_replays_with_its_settings_and_actions():
 
 def test_a_model_tracks_and_can_be_trained_further():
     model = V1 / "always-90-bpm.onnx"
-    tracked = track(write_keypoints("dance.npz"), Options(model=(model,), min_confidence=0), causal=True)
-    assert tracked.timelines[-1].bpm == pytest.approx(90, abs=2)
+    standing = write_keypoints("standing.npz", bpm=0)  # so that any tempo is the model's own
+    theirs, ours = (
+        track(standing, Options(model=chosen, min_confidence=0), causal=True).timelines[-1].bpm
+        for chosen in (model, ())
+    )
+    assert theirs == pytest.approx(90, abs=2) != ours
     assert load_network(model).shape.dilations == (1, 2)
 
 

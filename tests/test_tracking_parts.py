@@ -8,8 +8,11 @@ from hypothesis import strategies as st
 from dancebeat.core.grid import RATE, on_grid
 from dancebeat.tracking.belief import Belief, find_peak
 from dancebeat.tracking.evidence import FINE_TEMPI, Evidence
+from dancebeat.tracking.features import PoseFeatures, features_of
+from dancebeat.tracking.recurrence import Recurrence
 from dancebeat.tracking.spectrum import Spectrum
 from dancebeat.tracking.tuning import Tuning
+from synthetic import choreography
 
 
 @given(st.lists(st.floats(0.004, 0.3), min_size=1, max_size=40))
@@ -35,6 +38,34 @@ def test_the_spectrum_finds_a_pulse_in_noise(bpm):
     ]
     logits = sum(answer for answer in answers if answer is not None)
     assert FINE_TEMPI[logits.argmax()] == pytest.approx(bpm, rel=0.02)
+
+
+def recurring_tempo(signals):
+    recurrence = Recurrence(mirror=np.negative)
+    return FINE_TEMPI[sum(found for step in signals if (found := recurrence.push(step)) is not None).argmax()]
+
+
+@pytest.mark.parametrize("bpm", [47, 97, 128, 205])
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_recurrence_finds_a_move_that_comes_again_or_changes_sides(bpm, mirrored):
+    rng, beats = np.random.default_rng(bpm), np.arange(30 * RATE) / RATE * bpm / 60
+    move = np.transpose(
+        [np.interp(beats, np.arange(5) / 5, part, period=1) for part in rng.normal(size=(40, 5))]
+    )
+    side = (-1) ** (beats.astype(int) * mirrored)
+    assert recurring_tempo(move * side[:, None] + rng.normal(0, 0.7, move.shape)) == pytest.approx(
+        bpm, rel=0.02
+    )
+
+
+def test_mirrored_pose_features_are_those_of_the_mirrored_dancer():
+    keypoints = choreography(np.arange(60) / 15, 0)
+    other_side = np.r_[0, np.arange(1, 17).reshape(8, 2)[:, ::-1].ravel()]
+    plain, mirrored = (
+        features_of("pose", each)[:, PoseFeatures.MOVEMENT]
+        for each in (keypoints, keypoints[:, other_side] * [-1, 1, 1])
+    )
+    assert PoseFeatures.mirror_movement(plain) == pytest.approx(mirrored, abs=1e-3)
 
 
 def peak_at(bpm):

@@ -15,6 +15,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from benchmarks import Clip, benchmark_clips, parser_for, sets, video_clips
+from dancebeat.core.frames import FIELDS
 from dancebeat.core.grid import RATE
 from dancebeat.core.timeline import wrap
 from dancebeat.formats.safe_writing import atomic
@@ -71,8 +72,8 @@ def fit(rows: list[tuple[float, ...]]) -> list[float]:
     return weights.round(3).tolist()
 
 
-def store(model: Model, streams: str, weights: list[float]) -> None:
-    model.description.setdefault("tuning", {}).setdefault("confidence", {})[streams] = weights
+def store(model: Model, name: str, streams: str, weights: list[float]) -> None:
+    model.description.setdefault("tuning", {}).setdefault(name, {})[streams] = weights
     graph = onnx.load(model.path)
     onnx.helper.set_model_props(graph, {"dancebeat": json.dumps(model.description)})
     with atomic(model.path) as temporary:
@@ -80,20 +81,22 @@ def store(model: Model, streams: str, weights: list[float]) -> None:
 
 
 def main() -> None:
-    args = parser_for(__doc__).parse_args()
+    parser = parser_for(__doc__)
+    parser.add_argument("--streams", nargs="+", choices=STREAM_SETS, default=STREAM_SETS)
+    args = parser.parse_args()
     (shows, idle), studio = sets(args.shared), benchmark_clips(args.shared, "val")
     real = [*shows, idle, *video_clips(args.shared)]
-    for offline, decode in ((False, decode_forward), (True, decode_both_ways)):
-        models, rows = load_models(args.model, offline), {streams: [] for streams in STREAM_SETS}
-        for index, clip in enumerate(real + studio):
-            in_studio = index >= len(real)
-            for origin, steps in stretches(clip.observations, models):
-                for streams in ("pose",) if in_studio else STREAM_SETS:
-                    kept = [[found for found in step if found.stream in streams] for step in steps]
-                    rows[streams] += moments(clip, origin, decode(kept, models, Options()), in_studio)
-        for streams in STREAM_SETS:
-            print(f"{streams}, {'offline' if offline else 'live'}:")
-            store(models[leading_kind(streams.split("+"))], streams, weights := fit(rows[streams]))
+    for name, decode in (("confidence", decode_forward), ("offline_confidence", decode_both_ways)):
+        models = load_models(args.model, offline=decode is decode_both_ways)
+        for streams in args.streams:
+            rows = []
+            for clip in real + studio * (streams == "pose"):
+                seen = (clip.keeping(FIELDS[streams]) if streams in FIELDS else clip).observations
+                for origin, steps in stretches(seen, models):
+                    in_studio = any(clip is other for other in studio)
+                    rows += moments(clip, origin, decode(steps, models, Options()), in_studio)
+            print(f"{name} for {streams}:")
+            store(models[leading_kind(streams.split("+"))], name, streams, weights := fit(rows))
             print("  weights:", weights)
 
 

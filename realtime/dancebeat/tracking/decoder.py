@@ -71,9 +71,8 @@ class Decoder:
             self.signs = signs(
                 peak.mass, self.belief.support[peak.place], abs(phasors[peak.place]), tuning.support_weight
             )
-            self.confidence = confidence(
-                tuning.confidence.get(self.streams, tuning.usual_confidence), self.signs
-            )
+            fitted = tuning.confidence if future is None else tuning.offline_confidence
+            self.confidence = confidence(fitted.get(self.streams, tuning.usual_confidence), self.signs)
         self.phasor, was_playing = complex(phasors[self.peak.place]), self.playing
         self._decide(self.gate.step(self.vote, tuning) if dancing is None else dancing, options)
         if self.state == "locked":

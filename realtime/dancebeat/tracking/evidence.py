@@ -14,6 +14,13 @@ def tempi_of(bins: tuple[int, int]) -> np.ndarray:
     return 60 * TEMPO_STEP ** np.arange(*bins)
 
 
+def cubic_weights(places: np.ndarray, bins: np.ndarray) -> np.ndarray:
+    """Catmull-Rom weights, (places, bins). Linear ones would pull every peak onto a bin."""
+    d = np.abs(places[:, None] - bins)
+    weights = np.where(d < 1, 1.5 * d**3 - 2.5 * d**2 + 1, (d < 2) * (-0.5 * d**3 + 2.5 * d**2 - 4 * d + 2))
+    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+
+
 PHASE = slice(0, PHASES)
 EARLIER_PHASE = slice(PHASES, 2 * PHASES)  # the phase HINDSIGHT_STEPS ago, now that its sequel is known
 TEMPO = slice(2 * PHASES, -1)

@@ -24,10 +24,7 @@ _TURN = np.exp(2j * np.pi * np.arange(evidence.PHASES) / evidence.PHASES)
 
 @cache
 def _onto_fine_tempi(bins: tuple[int, int]) -> np.ndarray:
-    """Catmull-Rom weights, (fine tempi, bins). Linear ones would pull every peak onto a bin."""
-    d = np.abs(evidence.FINE_BINS.clip(bins[0], bins[1] - 1)[:, None] - np.arange(*bins))
-    weights = np.where(d < 1, 1.5 * d**3 - 2.5 * d**2 + 1, (d < 2) * (-0.5 * d**3 + 2.5 * d**2 - 4 * d + 2))
-    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+    return evidence.cubic_weights(evidence.FINE_BINS.clip(bins[0], bins[1] - 1), np.arange(*bins))
 
 
 class _Stream:
@@ -55,16 +52,15 @@ class _Stream:
         return [self._read(logits) for logits in self.network.finish()]
 
     def _read(self, logits: np.ndarray) -> Evidence:
-        _, level, stopped, spectrum, signals = self.waiting.popleft()
+        _, level, stopped, tempo, signals = self.waiting.popleft()
         tuning, step = self.model.tuning, self.step
         self.step += 1
         if level < tuning.faint_motion:
             self.tempo_logits = []
             return Evidence(self.model.input, step)
         self.tempo_logits.append(logits[evidence.TEMPO])
-        tempo = None
-        if spectrum is not None:
-            tempo = tuning.spectrum_weight * spectrum + tuning.network_weight * self._network_tempo()
+        if tempo is not None:
+            tempo = tempo + tuning.network_weight * self._network_tempo()
         odds = np.exp(logits[: evidence.TEMPO.start].clip(-30, 30)).reshape(2, -1)
         share = 1 if self.leads else tuning.second_phase_share
         now, earlier = (share * (odds @ _TURN) / odds.sum(axis=1)).tolist()

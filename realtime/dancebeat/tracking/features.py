@@ -15,6 +15,7 @@ _MERGE[5:, 1:] = np.eye(12)
 # Bones among those 13 joints, and their lengths in torsos. The least foreshortened one gives the scale.
 _FROM, _TO = np.array([(1, 2), (1, 7), (2, 8), (1, 3), (2, 4), (0, 1), (0, 2)]).T
 _LENGTH = np.array([0.75, 1.0, 1.0, 0.65, 0.65, 0.62, 0.62], np.float32)
+_OTHER_SIDE = np.r_[0, np.arange(1, 13).reshape(6, 2)[:, ::-1].ravel()]
 
 
 def _compress(values: np.ndarray) -> np.ndarray:
@@ -32,6 +33,12 @@ class PoseFeatures:
         self.points = self.rest = np.zeros(13, np.complex64)
         self.seen = np.zeros(13, bool)
         self.scale = self.weight = np.zeros(1, np.float32)
+
+    @staticmethod
+    def mirror_movement(movement: np.ndarray) -> np.ndarray:
+        """Of (time, MOVEMENT)."""
+        vectors = movement[:, :-13].reshape(-1, 2, 13, 2)[:, :, _OTHER_SIDE] * np.array([-1, 1], np.float32)
+        return np.hstack([vectors.reshape(len(movement), -1), movement[:, -13:][:, _OTHER_SIDE]])
 
     def step(self, keypoints: np.ndarray) -> np.ndarray:
         visible = keypoints[..., 2] > 0

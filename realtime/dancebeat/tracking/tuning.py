@@ -9,16 +9,12 @@ class Tuning:
     """The defaults are for live motion."""
 
     # How far this stream's word on tempo is trusted in each update, alone or beside another.
-    spectrum_weight: float = 0.85
-    network_weight: float = 0.125
+    spectrum_weight: float = 0.33
+    recurrence_weight: float = 2.5
+    network_weight: float = 0.045
     second_phase_share: float = 0.5  # streams watch the same dancer, so a second one adds less than a whole
     spectrum_memory_s: float = 2.5
-    harmonics: tuple[float, ...] = (
-        0.25,
-        0.25,
-        1.0,
-        0.65,
-    )  # moves repeat at 1/4, 1/2, 1 and 2 times the tempo
+    harmonics: tuple[float, ...] = (0.25, 0.25, 1.0, 0.65)  # at 1/4, 1/2, 1 and 2 times the tempo
 
     # Levels of motion, in box heights a second.
     usual_motion: float = 0.03  # of dancing
@@ -28,14 +24,14 @@ class Tuning:
     # The rest is taken from the leading stream: motion, where there is any.
     # Tempo. The chances are for each update.
     coherence_weight: float = 0.0  # of how steadily the networks' phase turns at a tempo
-    drift: float = 0.007  # to each neighbouring tempo
-    jump: float = 3e-4  # to any tempo
+    drift: float = 0.03  # to each neighbouring tempo
+    jump: float = 4e-5  # to any tempo
     corrected_jump: float = 1e-9  # after the operator's word, only long and strong evidence changes it
-    to_no_beat: float = 0.135
-    from_no_beat: float = 0.0025
-    no_beat_evidence: float = -0.43  # the logit of "no beat" in each update
+    to_no_beat: float = 0.12
+    from_no_beat: float = 3e-4
+    no_beat_evidence: float = -0.06  # the logit of "no beat" in each update
     octave_weight: float = 0.75  # of two octaves, the one nearer the middle of the range is preferred
-    loyalty: float = 20.0  # how much likelier than the tempo being sent another must be
+    loyalty: float = 60.0  # how much likelier than the tempo being sent another must be
 
     # Phase.
     phase_memory_s: float = 0.8
@@ -47,24 +43,27 @@ class Tuning:
     tempo_smoothing_s: float = 2.5
 
     # Whether anybody dances. Votes fill and drain a store, which is measured in logit-seconds.
-    dancing_bias: float = 1.2  # the logit that speaks neither for dancing nor against it
-    vigour_weight: float = 0.6  # of the log of the motion's level: people who do not dance move less
-    dancing_start: float = 0.6
-    dancing_full: float = 2.0
+    dancing_bias: float = 1.05  # the logit that speaks neither for dancing nor against it
+    vigour_weight: float = 0.85  # of the log of the motion's level: people who do not dance move less
+    dancing_start: float = 0.4
+    dancing_full: float = 1.6
     benefit_of_doubt: float = 1.2  # added to each vote once somebody has danced
     dancing_rates: tuple[float, float] = (-6.0, 2.5)  # the most that one second takes and gives
 
     # Confidence.
-    support_weight: float = 5.0  # of the latest evidence, against the belief, which lets go slowly
+    support_weight: float = 3.25  # of the latest evidence, against the belief, which lets go slowly
     # For each set of streams, a logistic regression on `confidence.signs`. tools/calibrate.py fits them.
     confidence: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
-    usual_confidence: tuple[float, ...] = (-0.45, 0.35, 1.8)  # for a set that has none
+    offline_confidence: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    usual_confidence: tuple[float, ...] = (0.95, 0.45, 0.1)  # for a set that has none
 
 
 _POSE = Tuning(
-    spectrum_weight=0.15,
-    network_weight=0.08,
-    coherence_weight=5.0,
+    spectrum_weight=0.05,
+    recurrence_weight=0.5,
+    network_weight=0.07,
+    coherence_weight=3.0,
+    drift=0.007,
     jump=0.1,
     to_no_beat=0.08,
     from_no_beat=0.05,
@@ -77,17 +76,21 @@ _POSE = Tuning(
     certain_bend=0.5,
     trim_rate=0.15,
     dancing_bias=2.0,
-    usual_confidence=(0.0, 0.15, 0.0),
+    dancing_start=0.6,
+    dancing_full=2.0,
+    support_weight=5.0,
+    usual_confidence=(-0.2, 0.16, 0.0),
 )
 _OFFLINE = Tuning(
-    spectrum_weight=0.28,
+    spectrum_weight=0.14,
+    recurrence_weight=1.2,
     network_weight=0.0,
     coherence_weight=0.5,
     drift=0.025,
-    jump=3e-5,
+    jump=1.5e-5,
     to_no_beat=2e-4,
     from_no_beat=0.01,
-    no_beat_evidence=-0.1,
+    no_beat_evidence=-0.2,
     octave_weight=0.1,
     loyalty=1.0,
     phase_memory_s=1.5,
@@ -95,24 +98,30 @@ _OFFLINE = Tuning(
     trim_rate=0.02,
     tempo_smoothing_s=1.0,
     support_weight=25.0,
-    usual_confidence=(-0.3, 0.15, 1.0),
-    dancing_bias=-0.2,
-    vigour_weight=1.0,
-    dancing_start=1.3,
-    dancing_full=4.0,
-    benefit_of_doubt=1.5,
+    usual_confidence=(0.3, 0.1, 2.0),
+    dancing_bias=-0.5,
+    vigour_weight=0.5,
+    dancing_start=0.8,
+    dancing_full=2.2,
+    benefit_of_doubt=0.85,
 )
 _OFFLINE_POSE = replace(
     _OFFLINE,
-    spectrum_weight=0.1,
-    network_weight=0.02,
-    coherence_weight=1.5,
+    spectrum_weight=0.05,
+    recurrence_weight=0.6,
+    network_weight=0.012,
+    coherence_weight=2.0,
+    drift=0.02,
+    no_beat_evidence=0.0,
     phase_memory_s=2.5,
     gain=3.5,
     certain_bend=0.4,
     trim_rate=0.15,
     tempo_smoothing_s=2.0,
     dancing_bias=1.5,
+    dancing_start=1.3,
+    dancing_full=4.0,
+    benefit_of_doubt=1.5,
     support_weight=5.0,
 )
 # For a leading dancer whose moves cannot be counted.
