@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dancebeat.core.grid import RATE, on_grid
+from dancebeat.core.skeleton import MIRRORED
 from dancebeat.tracking.belief import Belief, find_peak
 from dancebeat.tracking.evidence import FINE_TEMPI, Evidence
 from dancebeat.tracking.features import PoseFeatures, features_of
@@ -60,10 +61,9 @@ def test_recurrence_finds_a_move_that_comes_again_or_changes_sides(bpm, mirrored
 
 def test_mirrored_pose_features_are_those_of_the_mirrored_dancer():
     keypoints = choreography(np.arange(60) / 15, 0)
-    other_side = np.r_[0, np.arange(1, 17).reshape(8, 2)[:, ::-1].ravel()]
     plain, mirrored = (
         features_of("pose", each)[:, PoseFeatures.MOVEMENT]
-        for each in (keypoints, keypoints[:, other_side] * [-1, 1, 1])
+        for each in (keypoints, keypoints[:, MIRRORED] * [-1, 1, 1])
     )
     assert PoseFeatures.mirror_movement(plain) == pytest.approx(mirrored, abs=1e-3)
 

@@ -1,5 +1,6 @@
 """check-sync, fit-music, retime and fine-tuning, on held-out dancers drawn as video, with drums."""
 
+import logging
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -113,6 +114,7 @@ def main() -> None:
     parser.add_argument("--part", choices=["editing", "finetuning", "music"], default="editing")
     parser.add_argument("--every", type=int, default=1, help="take only every Nth clip for editing")
     args = parser.parse_args()
+    logging.disable()
     with TemporaryDirectory() as scratch:
         if args.part == "editing":
             sequences = [s for s in read_sequences(args.shared / "data/aistpp") if s.split == args.split]

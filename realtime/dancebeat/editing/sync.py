@@ -11,7 +11,7 @@ IN_SYNC_MS, OUT_OF_SYNC_MS = 60, 120  # dancers are naturally some 50 ms off; be
 MIN_BEATS, MIN_CONFIDENCE = 6, 0.65
 MIN_PHASE_CERTAINTY = 0.15
 BLUR = 0.2  # beats by which a tracked phase may be off, for each unit of certainty that it lacks
-STEADY, SCATTERED = 0.85, 0.5  # length of the mean phase vector
+STEADY, SCATTERED = 0.92, 0.5  # length of the mean phase vector
 SAME_TEMPO, OTHER_TEMPO = 0.02, 0.04
 
 

@@ -42,9 +42,8 @@ class Model:
             if not TEMPO_BINS[0] <= first < stop <= TEMPO_BINS[1]:
                 raise ValueError(f"its tempo_bins lie outside {TEMPO_BINS}")
             self.tempo_bins: tuple[int, int] = first, stop
-            self.own_tuning = (VERSION_1 if self.description["format"] == 1 else {}) | self.description.get(
-                "tuning", {}
-            )
+            assumed = VERSION_1.get(self.input, {}) if self.description["format"] == 1 else {}
+            self.own_tuning = assumed | self.description.get("tuning", {})
             self.tuning = described_tuning(self.input, offline, self.own_tuning)
 
     @property

@@ -128,8 +128,12 @@ _OFFLINE_POSE = replace(
 LEADING = Tuning(
     spectrum_weight=1.5, spectrum_memory_s=1.1, harmonics=(0, 0.35, 1, 0.75), drift=0.05, jump=1e-3
 )
-# Those models carry no tuning. They learned from danced music, so their word counts for more.
-VERSION_1 = {"network_weight": 0.3, "certain_bend": 0.3}
+# Those models carry no tuning. They learned from danced music, so their word counts for more,
+# but the motion ones are quick to take anybody for a dancer.
+VERSION_1 = {
+    "pose": {"network_weight": 0.3, "certain_bend": 0.3},
+    "motion": {"network_weight": 0.1, "certain_bend": 0.3, "dancing_bias": 3.5},
+}
 
 
 def described_tuning(kind: str, offline: bool, metadata: dict) -> Tuning:
