@@ -4,6 +4,7 @@ import json
 import shutil
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -182,3 +183,21 @@ def test_a_killed_batch_takes_its_workers_along(dance_video, how):
     finally:
         [worker.kill() for worker in workers if worker.is_running()]
     assert not list(Path().glob("out/.*"))
+
+
+@linux_only
+def test_a_stop_that_lands_in_a_finaliser_is_not_lost():
+    code = """
+import signal, time
+from dancebeat.cli.common import run
+class Discarded:
+    def __del__(self):
+        signal.raise_signal(signal.SIGTERM)
+def work():
+    Discarded()
+    for _ in range(300):
+        time.sleep(0.1)
+raise SystemExit(run(work))
+"""
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (result.returncode, result.stderr) == (130, "")

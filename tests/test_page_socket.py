@@ -4,14 +4,14 @@ import asyncio
 import os
 import subprocess
 import threading
-from contextlib import closing
+from contextlib import closing, suppress
 
 import aiohttp
 import numpy as np
 import pytest
 
 from dancebeat.live.latency import delay_of
-from harness import BIN, live, run
+from harness import BIN, live, run, until
 from synthetic import MjpegCamera, free_port, jpeg
 
 
@@ -81,3 +81,25 @@ def test_doctor_measures_a_cameras_delay_and_remembers_it():
             measured = int(doctor.stdout.read().split()[1])
         assert 190 < measured < 1000  # a busy machine can only add to it
         assert f"taken as {measured} ms" in run("doctor", "--camera", camera.url).stdout
+
+
+def test_the_show_ends_cleanly_while_browsers_ask_for_pictures():
+    port, pictures = free_port(), []
+
+    async def watch():
+        async with (
+            aiohttp.ClientSession() as session,
+            session.ws_connect(f"http://127.0.0.1:{port}/socket") as socket,
+        ):
+            with suppress(ConnectionError):
+                for _ in range(20):
+                    await socket.send_json(["look"])
+                async for message in socket:
+                    if message.type == aiohttp.WSMsgType.BINARY:
+                        pictures.append(len(message.data))
+                        await socket.send_json(["look"])
+
+    with live("--demo", "--ui", port):
+        (browser := threading.Thread(target=asyncio.run, args=(watch(),))).start()
+        until(lambda: len(pictures) > 20)
+    browser.join()

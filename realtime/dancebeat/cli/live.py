@@ -176,6 +176,7 @@ def _open_controls(args: argparse.Namespace, show: "Show", stack: ExitStack) -> 
         set_up = SetUp(show, camera_from(args, args.camera or ""), options_from(args))
         address = parse_address(args.ui, UI_PORT)
         page = ControlPage(set_up, lambda: config_text(args, _changes(set_up)), address, args.ui_token)
+        stack.callback(page.server.close)
         token = quote(args.ui_token or "") if sys.stderr.isatty() else "YOUR-TOKEN"  # not into a log file
         log.info(f"Control page: {page.server.url}{f'#{token}' if args.ui_token else ''}")
     stack.callback(Terminal(show, args.beats_per_bar or 4).close)

@@ -74,11 +74,12 @@ def measure_latency_ms(settings: CameraSettings, port: int) -> float:
             await connection.send_str(f"Failed. {error}")
             result.set_exception(error)
 
-    with closing(Camera(settings)) as camera:
+    with (
+        closing(Camera(settings)) as camera,
+        closing(PageServer("flash.html", flash, ("127.0.0.1", port))) as server,
+    ):
         camera.wait_for_picture()
-        log.info(
-            f"Open {PageServer('flash.html', flash, ('127.0.0.1', port)).url} and point the camera at it."
-        )
+        log.info(f"Open {server.url} and point the camera at it.")
         deadline = time.perf_counter() + WAIT_FOR_PAGE_S
         while not result.done() and time.perf_counter() < deadline:
             if frame := camera.next_frame(0.1):

@@ -7,6 +7,7 @@ import logging
 import socket
 import threading
 from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -18,6 +19,7 @@ from dancebeat.outputs.spec import resolve
 STATIC = Path(__file__).parent / "static"
 LOCAL_NAMES = ("localhost", "127.0.0.1", "::1")
 MAX_MESSAGE, MAX_BROWSERS, MIN_TOKEN = 2048, 16, 8
+CLOSING_S = 5.0
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -32,9 +34,7 @@ class PageServer:
     def __init__(
         self,
         page: str,
-        converse: Callable[
-            [web.WebSocketResponse, bool], Awaitable[None]
-        ],  # told whether the browser is remote
+        converse: Callable[[web.WebSocketResponse, bool], Awaitable[None]],  # True for a remote browser
         address: tuple[str, int],
         token: str | None = None,
     ) -> None:
@@ -54,10 +54,15 @@ class PageServer:
         self.address = ipaddress.ip_address(where[0]), listener.getsockname()[1]
         host = socket.gethostname() if self.address[0].is_unspecified else address[0]
         self.url = f"http://{f'[{host}]' if ':' in host else host}:{self.address[1]}/"
-        logging.getLogger("aiohttp").setLevel(
-            logging.CRITICAL
-        )  # a browser's bad request is not the show's news
-        threading.Thread(target=asyncio.run, args=(self._serve(listener),), daemon=True).start()
+        # A browser's bad request is not the show's news.
+        logging.getLogger("aiohttp").setLevel(logging.CRITICAL)
+        self.closed: Future[None] = Future()
+        self.thread = threading.Thread(target=asyncio.run, args=(self._serve(listener),), daemon=True)
+        self.thread.start()
+
+    def close(self) -> None:
+        self.closed.set_result(None)
+        self.thread.join(CLOSING_S)  # drawing a picture while Python exits aborts the process
 
     async def _serve(self, listener: socket.socket) -> None:
         app = web.Application()
@@ -71,7 +76,7 @@ class PageServer:
         runner = web.AppRunner(app, access_log=None)
         await runner.setup()
         await web.SockSite(runner, listener).start()
-        await asyncio.Event().wait()
+        await asyncio.wrap_future(self.closed)
 
     async def _file(self, request: web.Request) -> web.Response:
         path = STATIC / (request.match_info["name"] or self.page)

@@ -13,13 +13,22 @@ from multiprocessing import parent_process
 # Ctrl-C, kill, a closed terminal, and Ctrl-Break on Windows.
 _NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 STOP_SIGNALS = [getattr(signal, name) for name in _NAMES if hasattr(signal, name)]
-CLEAN_UP_S = 2.0
+CLEAN_UP_S = 10.0
 
 
 def on_stop(handler: Callable[..., object]) -> None:
     for number in STOP_SIGNALS:
         if number.name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, handler)
+    sys.unraisablehook = _repeat_lost_stop
+
+
+def _repeat_lost_stop(lost: "sys.UnraisableHookArgs") -> None:
+    """Python drops an exception that a signal raises while a finaliser runs."""
+    if lost.exc_type in (KeyboardInterrupt, SystemExit):
+        threading.Timer(0.05, _thread.interrupt_main, [signal.SIGTERM]).start()
+    else:
+        sys.__unraisablehook__(lost)
 
 
 def leave_stopping_to_parent() -> None:
