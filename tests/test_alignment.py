@@ -84,6 +84,7 @@ def test_anchors_pin_moments_against_a_song_and_a_take(take):
         "out.mp4",
     )
     assert moments_in("out.mp4")[[90, 195, 300]] == pytest.approx([3, 6, 10], abs=0.1)
+    np.savetxt("song.beats", np.arange(0.4, 20, 0.5))
     for words, cause in [
         (["--anchor", "1=5", "--anchor", "2=4"], "cross"),
         (["--anchor", "30=4"], "end of take.mp4"),
@@ -91,7 +92,9 @@ def test_anchors_pin_moments_against_a_song_and_a_take(take):
         (["--anchor", "3"], "TAKE_S=TARGET_S"),
         (["--side-by-side"], "no picture"),
     ]:
-        assert cause in refusal("retime", take, "--to", song, *words, "-o", "bad.mp4")
+        assert cause in refusal(
+            "retime", take, "--to", song, "--to-beats", "song.beats", *words, "-o", "bad.mp4"
+        )
 
 
 def test_long_takes_are_matched_in_sections():

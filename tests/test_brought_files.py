@@ -75,7 +75,8 @@ def test_phone_video_keeps_its_tag_and_colours(dance_video, song, encoding, colo
     ]
     phone = ffmpeg("-i", dance_video, "-t", 2, "-preset", "ultrafast", *encoding.split(), *tags, "phone.mov")
     kept = ("codec_tag_string", "pix_fmt", "color_space", "color_primaries", "color_transfer")
-    for words in (["fit-music", phone, song], ["retime", phone, "--bpm", 120], ["render", phone]):
+    fitting = ["fit-music", phone, song, "--music-beats", "ok.beats"]
+    for words in (fitting, ["retime", phone, "--bpm", 120], ["render", phone]):
         run(*words, *GIVEN, "-o", "out.mov")
         assert [probe("out.mov")["video"][key] for key in kept] == [
             probe(phone)["video"][key] for key in kept

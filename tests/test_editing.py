@@ -41,6 +41,12 @@ def song(bpm, seconds=14):
     return write_media(Path("song.wav"), None, drums(np.arange(0.4, seconds, 60 / bpm), seconds))
 
 
+def known_song(bpm, seconds=14, option="--music-beats"):
+    """With its beats given, which spares a command the seconds that librosa takes to load."""
+    np.savetxt("song.beats", np.arange(0.4, seconds, 60 / bpm))
+    return song(bpm, seconds), option, "song.beats"
+
+
 def sound_of(path):
     return np.concatenate(list(sound_blocks(Path(path))), axis=1)[0]
 
@@ -75,7 +81,7 @@ def test_outputs_keep_orientation_duration_and_sound(dance_video, command):
     run(
         command,
         "phone.mp4",
-        *{"render": [], "fit-music": [song(100)], "retime": ["--bpm", 110]}[command],
+        *{"render": [], "fit-music": known_song(100), "retime": ["--bpm", 110]}[command],
         "-o",
         "out.mp4",
     )
@@ -101,22 +107,25 @@ def test_music_plays_under_the_whole_video_and_says_when_it_cannot():
     assert "too short" not in run("fit-music", "late.mp4", song(116), "-o", "out.mp4").stderr
     heard = music_beats(Path("out.mp4"))
     assert heard[0] < 0.6 and heard[-1] > 12.3 and np.diff(heard).max() < 0.6
-    assert "left out" not in run("retime", "late.mp4", "--to", song(116), "-o", "out.mp4").stderr
-    said = run("fit-music", "late.mp4", song(110, 8), "-o", "out.mp4").stderr
+    said = run("retime", "late.mp4", "--to", *known_song(116, option="--to-beats"), "-o", "out.mp4").stderr
+    assert "left out" not in said
+    said = run("fit-music", "late.mp4", *known_song(110, 8), "-o", "out.mp4").stderr
     assert re.search(r"too short: the last (4\.[6-9]|5\.[0-4]) s", said)
 
 
 def test_music_start_picks_the_place_in_the_song(dance_video):
     beats = np.arange(0.4, 30, 60 / 110)
     write_media(Path("song.wav"), None, drums(beats, 30) * np.repeat(np.float32([0.3, 1]), 15 * RATE))
-    run("fit-music", dance_video, "song.wav", "--music-start", 11, "-o", "out.mp4")
+    np.savetxt("song.beats", beats)
+    words = ("fit-music", dance_video, "song.wav", "--music-beats", "song.beats", "-o", "out.mp4")
+    run(*words, "--music-start", 11)
     loud = np.abs(sound_of("out.mp4"))[: 9 * RATE].reshape(18, -1).mean(axis=1)
     assert np.diff(loud).argmax() / 2 + 0.5 == pytest.approx(4, abs=0.6)
-    assert "earlier" in refusal("fit-music", dance_video, "song.wav", "--music-start", 40, "-o", "out.mp4")
+    assert "earlier" in refusal(*words, "--music-start", 40)
 
 
 def test_a_weak_beat_is_edited_by_the_best_guess(shared):
-    result = run("fit-music", shared / "data/videos/salsa107.mp4", song(100, 60), "-o", "out.mp4")
+    result = run("fit-music", shared / "data/videos/salsa107.mp4", *known_song(100, 60), "-o", "out.mp4")
     assert "best guess" in result.stderr
 
 
@@ -166,7 +175,8 @@ def test_a_loud_syncopation_is_not_the_beat():
 
 def test_retime_says_when_it_leaves_the_start_out(dance_video):
     np.savetxt("late.beats", np.arange(6, 18) * 60 / 110)
-    result = run("retime", dance_video, "--beats", "late.beats", "--to", song(110), "-o", "out.mp4")
+    target = known_song(110, option="--to-beats")
+    result = run("retime", dance_video, "--beats", "late.beats", "--to", *target, "-o", "out.mp4")
     assert "The first 2.9 s" in result.stderr
     assert float(probe("out.mp4")["video"]["duration"]) == pytest.approx(7.1, abs=0.1)
 

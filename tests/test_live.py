@@ -280,3 +280,4 @@ def test_closing_the_terminal_unlocks_the_outputs(listener):
         os.killpg(process.pid, signal.SIGHUP)  # as a shell does
         os.close(ours)
     until(lambda: listener.values("/dancebeat/locked")[-1] == [0])
+    assert len(listener.times()) < 100  # it did not merely reach the end of the take
