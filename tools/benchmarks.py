@@ -33,7 +33,7 @@ class Clip:
     observations: list[Observation]
     beats: np.ndarray
 
-    def keeping(self, kind: str) -> "Clip":
+    def keeping(self, kind: str) -> Clip:
         """With only "keypoints" or only "motion"."""
         return replace(
             self, observations=[Observation(o.time, **{kind: getattr(o, kind)}) for o in self.observations]

@@ -23,13 +23,13 @@ def random_style(rng: np.random.Generator) -> Style:
         hips=rng.uniform(0.02, 0.1),
         nod=rng.uniform(0.15, 0.6),
         twist=rng.uniform(0.1, 0.5),
-        arms=rng.choice([*ARMS, "gesture", "clap", "clap"]),
-        feet=rng.choice([*STEPS, "side-steps"]),
+        arms=str(rng.choice([*ARMS, "gesture", "clap", "clap"])),
+        feet=str(rng.choice([*STEPS, "side-steps"])),
     )
     if rng.random() < 0.15:  # the feet alone
-        return Style(feet=rng.choice(["march", "march", "step-touch"]), stride=rng.uniform(0.1, 0.35))
+        return Style(feet=str(rng.choice(["march", "march", "step-touch"])), stride=rng.uniform(0.1, 0.35))
     if rng.random() < 0.55:
-        parts = [rng.choice(["bounce", "sway", "nod", "arms", "arms"])]
+        parts = [str(rng.choice(["bounce", "sway", "nod", "arms", "arms"]))]
     else:
         parts = [p for p in ("bounce", "sway", "hips", "nod", "twist", "arms", "feet") if rng.random() < 0.55]
     moves = {part: getattr(full, part) for part in parts}

@@ -69,7 +69,9 @@ class _Dancer:
         return np.resize(phrase, (count, *shape)) + rng.normal(0, rng.uniform(0, 0.2), (count, *shape))
 
     def channel(self, size: float, *shape: int) -> np.ndarray:
-        counts = self.rhythm(self.rng.choice([0.2, 0.6, 0.9, 1]), self.rng.choice([0, 0, 0.1, 0.4]))
+        counts = self.rhythm(
+            float(self.rng.choice([0.2, 0.6, 0.9, 1])), float(self.rng.choice([0, 0, 0.1, 0.4]))
+        )
         late = self.street * self.rng.uniform(-0.1, 0.2)  # the body follows the limbs
         return size * self.rng.random() * self.move(counts, self.keys(len(counts), *shape), late)[0]
 
@@ -108,7 +110,7 @@ class _Dancer:
             counts = np.add.outer(np.arange(0.0, BEATS, length), pattern).ravel()
             taps = np.isin(counts % length, tapped)
         else:
-            counts = self.rhythm(rng.uniform(0.5, 1), rng.choice([0, 0.1, 0.3]))
+            counts = self.rhythm(rng.uniform(0.5, 1), float(rng.choice([0, 0.1, 0.3])))
             taps = (rng.random(len(counts)) < 0.3) & (np.arange(len(counts)) > 1)
         foot = np.mod(np.cumsum(~taps) - ~taps, 2)
         heading = np.exp(1j * (rng.normal(0, 0.3) if rng.random() < 0.6 else np.pi / 2))
@@ -135,7 +137,7 @@ class _Dancer:
         """Each wrist, seen from its shoulder."""
         rng, frames = self.rng, len(self.beats)
         rest = np.array([[0.05, -0.5, 0.08], [0.05, -0.3, 0.28], [0.15, -0.1, 0.35]][rng.integers(3)])
-        counts = self.rhythm(rng.choice([0.3, 0.7, 0.9, 1]), rng.choice([0, 0, 0.15, 0.5]))
+        counts = self.rhythm(float(rng.choice([0.3, 0.7, 0.9, 1])), float(rng.choice([0, 0, 0.15, 0.5])))
         keys = self.keys(len(counts), 2, 3) * [0.35, 0.5, 0.25] + [0.08, -0.08, 0.2]
         both = rng.random(len(counts)) < rng.random()
         keys[both, 1] = keys[both, 0] * [rng.choice([1, 1, -1]), 1, 1]

@@ -46,7 +46,7 @@ def estimate_keypoints(rng: np.random.Generator, joints: np.ndarray, faults: flo
     points += noise * JITTER[:, None] * rng.standard_normal(points.shape, np.float32) * (rng.random() > 0.05)
     keypoints = np.concatenate([200 * points, seen[..., None]], axis=-1)
     if rng.random() < 0.4:
-        keypoints = resample(rng, keypoints, rng.choice([10, 12, 15, 15, 15, 20, 24, 25, 29.97]))
+        keypoints = resample(rng, keypoints, float(rng.choice([10, 12, 15, 15, 15, 20, 24, 25, 29.97])))
         keypoints[..., 2] = keypoints[..., 2] > 0.999
     return keypoints
 
@@ -62,7 +62,9 @@ def _frame_tightly(rng: np.random.Generator, points: np.ndarray, seen: np.ndarra
     if rng.random() < 0.45:
         edge = np.median(points[:, HIPS, 1]) + rng.uniform(-0.25, 0.55)
         below = points[..., 1] > edge
-        guessed = _bursts(rng, len(points), rng.choice([0, 0, 0.3]), JOINTS)  # estimators invent joints
+        guessed = _bursts(
+            rng, len(points), float(rng.choice([0, 0, 0.3])), JOINTS
+        )  # estimators invent joints
         points[..., 1] = np.where(below, edge + 0.03 * wander(rng, len(points), 0.1, JOINTS), points[..., 1])
         seen *= ~below | guessed
     if rng.random() < 0.3:
@@ -77,7 +79,7 @@ def _confuse(rng: np.random.Generator, points: np.ndarray, seen: np.ndarray) -> 
         points[swapped, part] = points[swapped][:, MIRRORED][:, part]
     if rng.random() < 0.3:  # limbs, or the whole body, taken from a partner
         partner = points * [-1, 1] + [2 * points[..., 0].mean() + rng.uniform(-0.5, 0.5), 0]
-        taken = _bursts(rng, frames, rng.uniform(0, 0.2), rng.choice([1, JOINTS]))
+        taken = _bursts(rng, frames, rng.uniform(0, 0.2), int(rng.choice([1, JOINTS])))
         points[:] = np.where(taken[..., None], partner, points)
     if rng.random() < 0.5:
         lost = rng.random((frames, JOINTS)) < rng.uniform(0, 0.02) * JITTER

@@ -23,7 +23,7 @@ def film(
     """Times and pictures."""
     frames = len(lead.joints)
     size = SIZES[rng.integers(len(SIZES))]
-    idle = np.isnan(lead.beats).all()
+    idle = bool(np.isnan(lead.beats).all())
     intruded = rng.random() < (0.5 if idle else 0.1)
     people, scale = _frame(rng, _cast(rng, repertoire, lead), size, idle)
     people[..., :2] += (
@@ -111,7 +111,7 @@ def _room(rng: np.random.Generator, size: tuple[int, int]) -> np.ndarray:
         cv2.rectangle(
             room, corner.astype(int), (corner + rng.normal(0, 35, 2)).astype(int), rng.uniform(10, 240), -1
         )
-    room += rng.choice([0, 3, 8, 16]) * mottle(int(rng.integers(20, 90)), rng.choice([2, 40]))
+    room += rng.choice([0, 3, 8, 16]) * mottle(int(rng.integers(20, 90)), int(rng.choice([2, 40])))
     return cv2.GaussianBlur(room, (3, 3), 0).clip(0, 255).astype(np.uint8)
 
 

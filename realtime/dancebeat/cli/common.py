@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import fields
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn, TypeVar
+from typing import TYPE_CHECKING, NoReturn
 
 from dancebeat.core.actions import typed_values
 from dancebeat.core.addresses import without_secrets
@@ -21,15 +21,13 @@ from dancebeat.system.signals import on_stop
 if TYPE_CHECKING:
     from dancebeat.sources.capture import CameraSettings
 
-T = TypeVar("T")
-
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {without_secrets(message).rstrip('.')}. See --help.\n")
 
 
-def checked(convert: Callable[[str], T]) -> Callable[[str], T]:
+def checked[T](convert: Callable[[str], T]) -> Callable[[str], T]:
     """An argparse type that shows our own message."""
 
     def parse(text: str) -> T:
@@ -75,7 +73,7 @@ def add_camera_options(parser: argparse.ArgumentParser) -> None:
     add("--exposure", type=float, metavar="X", help="fixed exposure, in the driver's units")
 
 
-def camera_from(args: argparse.Namespace, camera: str) -> "CameraSettings":
+def camera_from(args: argparse.Namespace, camera: str) -> CameraSettings:
     from dancebeat.sources.capture import CameraSettings
 
     return CameraSettings(camera, args.size, args.rate, args.mjpg, args.exposure)

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from tqdm import tqdm
 
@@ -14,15 +13,13 @@ from dancebeat.errors import DancebeatError
 from dancebeat.system.batch import attempt, each
 from dancebeat.system.signals import stop_with_parent
 
-T = TypeVar("T")
-
 
 def _set_up_worker() -> None:
     set_up_process()
     stop_with_parent()
 
 
-def for_each(
+def for_each[T](
     work: Callable[[argparse.Namespace, Path], T],
     args: argparse.Namespace,
     inputs: list[Path],

@@ -103,7 +103,7 @@ def _midi_mapping(entries: list[str]) -> dict[str, tuple[str, tuple[float, ...] 
     return mapping
 
 
-def _open_show(args: argparse.Namespace, stack: ExitStack) -> "Show":
+def _open_show(args: argparse.Namespace, stack: ExitStack) -> Show:
     from dancebeat.outputs.clock import Clock
 
     clock = stack.enter_context(
@@ -141,7 +141,7 @@ def _open_show(args: argparse.Namespace, stack: ExitStack) -> "Show":
     return show
 
 
-def _changes(set_up: "SetUp") -> dict[str, Any]:
+def _changes(set_up: SetUp) -> dict[str, Any]:
     """What the operator has set since the start, as options."""
     show, changes = set_up.show, dict[str, Any]()
     now = (
@@ -161,7 +161,7 @@ def _changes(set_up: "SetUp") -> dict[str, Any]:
     return changes
 
 
-def _open_controls(args: argparse.Namespace, show: "Show", stack: ExitStack) -> None:
+def _open_controls(args: argparse.Namespace, show: Show, stack: ExitStack) -> None:
     from dancebeat.live.controls import MidiControl, OscControl
     from dancebeat.live.terminal import Terminal
 

@@ -36,6 +36,6 @@ class Observation(NamedTuple):
     box: np.ndarray | None = None  # where the motion is: left, top, right, bottom, from 0 to 1
     size: tuple[int, int] | None = None  # of the picture: width and height
 
-    def over(self, earlier: "Observation") -> "Observation":
+    def over(self, earlier: Observation) -> Observation:
         """With whatever was not looked for this time filled in from before."""
         return earlier._replace(**{name: new for name, new in self._asdict().items() if new is not None})

@@ -52,11 +52,11 @@ class Timeline:
         """True already while a leading dancer's first beat is coming."""
         return self.locked and not self.muted and time - self.time < STALE_S
 
-    def at(self, time: float) -> "Timeline":
+    def at(self, time: float) -> Timeline:
         """The same beats, described from another moment."""
         return replace(self, time=time, beat=self.beat_at(time))
 
-    def delayed(self, seconds: float) -> "Timeline":
+    def delayed(self, seconds: float) -> Timeline:
         return replace(self, beat=self.beat - seconds * self.bpm / 60)
 
 

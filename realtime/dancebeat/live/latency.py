@@ -58,7 +58,7 @@ def measure_latency_ms(settings: CameraSettings, port: int) -> float:
     seen: list[tuple[float, float]] = []  # when each frame came, and its brightness
     result: Future[int] = Future()
 
-    async def flash(connection: "web.WebSocketResponse", remote: bool) -> None:
+    async def flash(connection: web.WebSocketResponse, remote: bool) -> None:
         edges.clear()
         for index, pause in enumerate(np.random.default_rng().uniform(0.6, 0.9, FLASHES)):
             await asyncio.sleep(pause)

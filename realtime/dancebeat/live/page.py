@@ -37,7 +37,7 @@ class ControlPage:
                     await connection.send_json(answer)
             except DancebeatError as error:
                 await connection.send_json({"error": str(error)})
-            except (ValueError, TypeError):
+            except ValueError, TypeError:
                 await connection.send_json({"error": 'Send a JSON list, such as ["bpm", 120].'})
 
     def _act(self, request: object) -> bool:

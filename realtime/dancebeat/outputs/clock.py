@@ -135,7 +135,7 @@ class Clock:
                 self.child.pipe.send(message)
                 while self.child.pipe.poll():
                     self.statuses = [found for found in self.child.pipe.recv() if isinstance(found, Status)]
-            except (EOFError, OSError):
+            except EOFError, OSError:
                 if time.perf_counter() - self.started > RESTART_S:
                     log.warning("The beat clock stopped; starting it again.")
                     self.close()

@@ -103,7 +103,7 @@ def resolve(host: str, port: int) -> tuple[int, tuple[str, int]]:
 
     try:
         family, *_, address = min(socket.getaddrinfo(host, port), key=lambda found: found[0])
-    except (OSError, UnicodeError):
+    except OSError, UnicodeError:
         raise DancebeatError(
             f"Cannot find the host {host!r}. Check the name, or give its IP address."
         ) from None

@@ -86,7 +86,7 @@ class Camera:
                 if ok and self.current is threading.current_thread():
                     self._take_in(image, now, now - asked)
             capture.release()
-        except (cv2.error, OSError):
+        except cv2.error, OSError:
             pass  # `next_frame` starts another reader
 
     def _take_in(self, image: np.ndarray, now: float, waited: float) -> None:

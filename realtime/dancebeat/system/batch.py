@@ -8,18 +8,16 @@ from concurrent.futures.process import BrokenProcessPool
 from logging.handlers import BufferingHandler
 from multiprocessing import active_children, get_context
 from pathlib import Path
-from typing import TypeVar
 
 from tqdm import tqdm
 
 from dancebeat.errors import DancebeatError, one_line
 from dancebeat.system.notices import say_once
 
-T = TypeVar("T")
 MAX_WORKERS = 4  # each one holds its own models and decoder
 
 
-def each(
+def each[T](
     work: Callable[[Path], T], inputs: list[Path], set_up: Callable[[], None]
 ) -> Iterator[tuple[Path, T | DancebeatError]]:
     """Each input's result, or its error, in order."""
@@ -49,7 +47,7 @@ def each(
         pool.shutdown(cancel_futures=True)
 
 
-def _attempt_quietly(
+def _attempt_quietly[T](
     work: Callable[[Path], T], path: Path
 ) -> tuple[T | DancebeatError, list[tuple[str, int]]]:
     """With what it logged, so that the parent can leave out what another worker has said."""
@@ -57,7 +55,7 @@ def _attempt_quietly(
     return attempt(work, path), [(record.getMessage(), record.levelno) for record in held.buffer]
 
 
-def attempt(work: Callable[[Path], T], path: Path) -> T | DancebeatError:
+def attempt[T](work: Callable[[Path], T], path: Path) -> T | DancebeatError:
     try:
         return work(path)
     except DancebeatError as error:

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from multiprocessing import parent_process
-from typing import TypeVar
 
 from tqdm import tqdm
 
 from dancebeat.core.frames import Frame, Observation
 
-Timed = TypeVar("Timed", bound=Frame | Observation)
 
-
-def timed(items: Iterable[Timed], label: str, seconds: float | None) -> Iterator[Timed]:
+def timed[Timed: Frame | Observation](
+    items: Iterable[Timed], label: str, seconds: float | None
+) -> Iterator[Timed]:
     with tqdm(
         desc=label,
         total=seconds and round(seconds),

@@ -23,7 +23,7 @@ def on_stop(handler: Callable[..., object]) -> None:
     sys.unraisablehook = _repeat_lost_stop
 
 
-def _repeat_lost_stop(lost: "sys.UnraisableHookArgs") -> None:
+def _repeat_lost_stop(lost: sys.UnraisableHookArgs) -> None:
     """Python drops an exception that a signal raises while a finaliser runs."""
     if lost.exc_type in (KeyboardInterrupt, SystemExit):
         threading.Timer(0.05, _thread.interrupt_main, [signal.SIGTERM]).start()

@@ -5,19 +5,17 @@ import threading
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 
-def prefetch_in_batches(items: Iterable[T], size: int) -> Iterator[T]:
+def prefetch_in_batches[T](items: Iterable[T], size: int) -> Iterator[T]:
     """For small items, where waking the other thread for each one would cost more than making it."""
     remaining = iter(items)
     for batch in prefetch(iter(lambda: list(islice(remaining, size)), [])):
         yield from batch
 
 
-def prefetch(items: Iterable[T], depth: int = 4) -> Generator[T, None, None]:
+def prefetch[T](items: Iterable[T], depth: int = 4) -> Generator[T]:
     """The same items, made ahead in another thread. Its exceptions surface here."""
     made: queue.Queue[tuple[bool, Any]] = queue.Queue(depth)
     abandoned = threading.Event()

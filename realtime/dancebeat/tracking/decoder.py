@@ -36,7 +36,7 @@ class Decoder:
     def likeliest_bpm(self) -> float:
         return self.peak.bpm if self.peak and self.state != "idle" else 0.0
 
-    def coasting_successor(self, options: Options) -> "Decoder":
+    def coasting_successor(self, options: Options) -> Decoder:
         """One that believes nothing yet, but keeps the beat going meanwhile."""
         fresh = Decoder(self.models, options)
         fresh.wheel, fresh.gate, fresh.state = (

@@ -70,7 +70,7 @@ def _serve(pipe: Connection, models: Path | None, pose: str) -> None:
         pipe.send("")
         while True:
             pipe.send(_look(op, wrapper, pipe.recv()))
-    except (EOFError, OSError, RuntimeError):
+    except EOFError, OSError, RuntimeError:
         wrapper.stop()
 
 
@@ -83,7 +83,7 @@ class OpenPose:
         self._start()
         try:
             problem = self._receive(START_TIMEOUT_S)
-        except (EOFError, OSError):
+        except EOFError, OSError:
             problem = "its process ended"
         if problem:
             self.close()
@@ -115,7 +115,7 @@ class OpenPose:
             if self.ready:
                 self.child.pipe.send(image)
                 people = [to_coco(np.asarray(person)) for person in self._receive(FRAME_TIMEOUT_S)]
-        except (EOFError, OSError):
+        except EOFError, OSError:
             self.ready = False
             if self.waited > FRAMES_BETWEEN_RESTARTS and not self.closed:
                 log.warning(self.problem)
