@@ -81,15 +81,23 @@ def editing(sequences: list[Sequence], folder: Path) -> None:
 
 def real_music(shared: Path, folder: Path) -> None:
     """The beats heard in eight random cuts of each real sound track, against madmom's."""
-    rng, shares = np.random.default_rng(0), []
+    rng, shares, refused = np.random.default_rng(0), [], []
     for path in sorted((shared / "data/videos").glob("*.beats")):
         if not len(labels := read_beats(path)):
             continue
         sound = np.hstack(list(sound_blocks(path.with_suffix(".mp4"), 0, SOUND_RATE, "mono")))[0]
         for start, end in rng.integers(1, SOUND_RATE, (8, 2)):
-            heard = music_beats(write_media(folder / "cut.wav", None, sound[start:-end])) + start / SOUND_RATE
+            try:
+                heard = (
+                    music_beats(write_media(folder / "cut.wav", None, sound[start:-end])) + start / SOUND_RATE
+                )
+            except DancebeatError:
+                refused.append(path.stem)
+                shares.append(0)
+                continue
             shares.append(np.mean([np.abs(labels - beat).min() < 0.05 for beat in within(labels, heard)]))
     print(f"{np.mean(shares):.1%} of the beats of {len(shares)} cuts are within 50 ms of madmom's")
+    print(f"{len(refused)} cuts have no clear beat, and count as missed: {dict(Counter(refused))}")
 
 
 def fine_tuning(shared: Path, split: str, folder: Path) -> None:
