@@ -87,10 +87,9 @@ def real_music(shared: Path, folder: Path) -> None:
             continue
         sound = np.hstack(list(sound_blocks(path.with_suffix(".mp4"), 0, SOUND_RATE, "mono")))[0]
         for start, end in rng.integers(1, SOUND_RATE, (8, 2)):
+            cut = write_media(folder / "cut.wav", None, sound[start:-end])
             try:
-                heard = (
-                    music_beats(write_media(folder / "cut.wav", None, sound[start:-end])) + start / SOUND_RATE
-                )
+                heard = music_beats(cut) + start / SOUND_RATE
             except DancebeatError:
                 refused.append(path.stem)
                 shares.append(0)

@@ -62,9 +62,8 @@ def _frame_tightly(rng: np.random.Generator, points: np.ndarray, seen: np.ndarra
     if rng.random() < 0.45:
         edge = np.median(points[:, HIPS, 1]) + rng.uniform(-0.25, 0.55)
         below = points[..., 1] > edge
-        guessed = _bursts(
-            rng, len(points), float(rng.choice([0, 0, 0.3])), JOINTS
-        )  # estimators invent joints
+        # Estimators invent joints.
+        guessed = _bursts(rng, len(points), float(rng.choice([0, 0, 0.3])), JOINTS)
         points[..., 1] = np.where(below, edge + 0.03 * wander(rng, len(points), 0.1, JOINTS), points[..., 1])
         seen *= ~below | guessed
     if rng.random() < 0.3:
