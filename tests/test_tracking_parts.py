@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from dancebeat.core.grid import RATE, on_grid
 from dancebeat.core.skeleton import MIRRORED
 from dancebeat.tracking.belief import Belief, find_peak
-from dancebeat.tracking.evidence import FINE_TEMPI, Evidence
+from dancebeat.tracking.evidence import FINE_TEMPI, UPDATE_STEPS, Evidence
 from dancebeat.tracking.features import PoseFeatures, features_of
 from dancebeat.tracking.recurrence import Recurrence
 from dancebeat.tracking.spectrum import Spectrum
@@ -32,7 +32,7 @@ def test_the_grid_joins_neither_a_long_gap_nor_an_unseen_joint():
 
 @pytest.mark.parametrize("bpm", [47, 97, 128, 205])
 def test_the_spectrum_finds_a_pulse_in_noise(bpm):
-    rng, spectrum = np.random.default_rng(bpm), Spectrum(Tuning())
+    rng, spectrum = np.random.default_rng(bpm), Spectrum()
     cycles = np.arange(20 * RATE)[:, None] / RATE * bpm / 60 + rng.random(20)
     answers = [
         spectrum.push(signals) for signals in np.cos(2 * np.pi * cycles) + rng.normal(0, 2, cycles.shape)
@@ -77,7 +77,7 @@ def believing(evidence_at, seconds, direction=1, late_steps=0):
     for step in range(seconds * RATE + 1)[::direction]:
         belief.advance()
         for evidence in evidence_at(step - late_steps):
-            belief.absorb(evidence, late_steps)
+            belief.absorb(evidence._replace(tempo=None) if step % UPDATE_STEPS else evidence, late_steps)
         belief.weigh_tempo()
     return belief
 
@@ -86,22 +86,22 @@ def believing(evidence_at, seconds, direction=1, late_steps=0):
 @pytest.mark.parametrize("bpm", [63, 112.5, 117, 176])
 def test_the_hmm_finds_tempo_and_phase_either_way_and_from_late_evidence(bpm, direction, late_steps):
     def evidence_at(step):
-        return [Evidence("pose", step, np.exp(2j * np.pi * step / RATE * bpm / 60), tempo=0.1 * peak_at(bpm))]
+        return [Evidence("pose", step, np.exp(2j * np.pi * step / RATE * bpm / 60), tempo=peak_at(bpm))]
 
     belief = believing(evidence_at, 10, direction, late_steps)
-    peak = find_peak(belief.tempi, None, 1)
+    peak = find_peak(belief.tempi)
     assert peak.bpm == pytest.approx(bpm, rel=0.01) and 0.8 < peak.mass <= 1
     assert np.cos(np.angle(belief.phasors[peak.place]) - 2 * np.pi * (direction > 0) * 10 * bpm / 60) > 0.97
 
 
 def test_the_hmm_keeps_to_its_range_and_gives_up_without_evidence():
-    outside = believing(lambda step: [Evidence("pose", step, tempo=0.1 * peak_at(45) - 0.03)], 20)
-    assert not outside.tempi[FINE_TEMPI < 59].any() and find_peak(outside.tempi, None, 1).mass < 0.2
+    outside = believing(lambda step: [Evidence("pose", step, tempo=peak_at(45) - 0.3)], 20)
+    assert not outside.tempi[FINE_TEMPI < 59].any() and find_peak(outside.tempi).mass < 0.2
 
 
 def test_any_number_of_streams_count():
     def three_against_one(step):
-        return [Evidence(name, step, tempo=0.1 * peak_at(bpm) * say) for name, bpm, say in opinions]
+        return [Evidence(name, step, tempo=peak_at(bpm) * say) for name, bpm, say in opinions]
 
     opinions = [("a", 90, 2.5), ("b", 140, 1), ("c", 140, 1), ("d", 140, 1)]
-    assert find_peak(believing(three_against_one, 6).tempi, None, 1).bpm == pytest.approx(140, rel=0.01)
+    assert find_peak(believing(three_against_one, 6).tempi).bpm == pytest.approx(140, rel=0.01)

@@ -40,7 +40,7 @@ class Belief:
         self.hindsight_turn = self.turn**HINDSIGHT_STEPS
         self.phasors = np.zeros(len(FINE_TEMPI), complex)
         self.pending = self.support = np.zeros(len(FINE_TEMPI))  # tempo logits: of this update, and the last
-        self.steps = 0
+        self.steps_to_update = UPDATE_STEPS
         self.limit(*bpm)
 
     def limit(self, low: float, high: float) -> None:
@@ -52,7 +52,7 @@ class Belief:
         )  # beyond its other octave
 
     def advance(self) -> None:
-        self.steps += 1
+        self.steps_to_update -= 1
         self.phasors = self.phasors * (self._kept * (self.turn if self.direction > 0 else self.turn.conj()))
 
     @property
@@ -67,18 +67,20 @@ class Belief:
         )
         self.phasors = self.phasors + (phasors * self.turn**late_steps if late_steps else phasors)
         if evidence.tempo is not None:
-            self.pending = self.pending + evidence.tempo
+            self.pending, self.steps_to_update = self.pending + evidence.tempo, 0
 
     def weigh_tempo(self) -> bool:
-        """Whether an update was due."""
-        if self.steps % UPDATE_STEPS:
+        """Whether an update was due. Evidence is weighed as it comes, so that both ways count it once."""
+        if self.steps_to_update > 0:
             return False
+        self.steps_to_update = UPDATE_STEPS
         tuning, with_beat = self.tuning, self.tempi.sum()
         jump, lost = (tuning.corrected_jump,) * 2 if self.corrected else (tuning.jump, tuning.to_no_beat)
         drifted = np.convolve(self.tempi, [tuning.drift, 1 - 2 * tuning.drift, tuning.drift], "same")
         fresh = jump * with_beat + tuning.from_no_beat * (1 - with_beat)
         no_beat = (1 - with_beat) * (1 - tuning.from_no_beat) + lost * with_beat
-        self.support = self.pending + tuning.coherence_weight * np.abs(self.phasors)
+        excess = math.hypot(1, self.pending.max(where=self.allowed, initial=0) / tuning.strongest_evidence)
+        self.support = self.pending / excess + tuning.coherence_weight * np.abs(self.phasors)
         self.pending = np.zeros_like(self.pending)
         logits = self.support - tuning.octave_weight * self.outlying - tuning.no_beat_evidence
         tempi = (drifted * (1 - jump - lost) * self.allowed + fresh * self.even) * np.exp(
@@ -102,10 +104,13 @@ class Belief:
         return Outlook(tempi / (tempi.sum() + no_beat + 1e-300), (self.phasors + future.phasors) / 2)
 
 
-def find_peak(tempi: np.ndarray, favourite: int | None, loyalty: float) -> Peak:
-    """The centre of the heaviest peak. A mean over several peaks would lie where nothing is."""
+def find_peak(tempi: np.ndarray, favourite: int | None = None, loyalty: float = 1) -> Peak:
+    """The centre of the heaviest peak. A mean over several peaks would lie where nothing is.
+
+    Half or double the `favourite` is the same song, so it must be `loyalty` times heavier to take over.
+    """
     masses = _SAME @ tempi
-    if favourite is not None:
+    if favourite is not None and abs(_OCTAVES_APART[favourite, masses.argmax()] - 1) < 0.1:
         masses *= 1 + (loyalty - 1) * (_OCTAVES_APART[favourite] < 0.1)
     near = _SAME[masses.argmax()] * (tempi + 1e-300)
     bpm = float(near @ FINE_TEMPI / near.sum())

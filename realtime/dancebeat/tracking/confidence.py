@@ -6,7 +6,7 @@ import math
 def signs(mass: float, support: float, coherence: float, support_weight: float) -> tuple[float, ...]:
     """From the belief's mass at its peak, the latest evidence for that tempo, and its phasor's length."""
     mass = min(max(mass, 1e-3), 1 - 1e-3)
-    return 1.0, math.log(mass / (1 - mass)) + support_weight * min(support, 2), coherence
+    return 1.0, math.log(mass / (1 - mass)) + support_weight * support, coherence
 
 
 def confidence(weights: tuple[float, ...], found: tuple[float, ...]) -> float:

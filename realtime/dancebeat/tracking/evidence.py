@@ -44,4 +44,4 @@ class Evidence(NamedTuple):
     earlier_phasor: complex = 0
     dancing: float = NOBODY  # a vote; above 0 speaks for dancing
     tempo: np.ndarray | None = None  # logits over FINE_TEMPI, once an update
-    signals: np.ndarray | None = None  # what the spectrum read; live only
+    signals: np.ndarray | None = None  # the movement, for a leading dancer; live only

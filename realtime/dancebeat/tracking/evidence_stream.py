@@ -17,6 +17,7 @@ from dancebeat.tracking.evidence import Evidence
 from dancebeat.tracking.gauges import GAUGES, Reading
 from dancebeat.tracking.model import Model
 from dancebeat.tracking.networks import open_network
+from dancebeat.tracking.recurrence import Recurrence
 
 SLOW_GAP_S = 0.21  # a stream that is slower than this only disturbs the leading one
 _TURN = np.exp(2j * np.pi * np.arange(evidence.PHASES) / evidence.PHASES)
@@ -28,7 +29,10 @@ def _onto_fine_tempi(bins: tuple[int, int]) -> np.ndarray:
 
 
 class _Stream:
-    """One kind of input, from samples to evidence."""
+    """One kind of input, from samples to evidence.
+
+    Only the leading stream speaks of tempo: on real video, pose adds nothing to motion there but doubt.
+    """
 
     def __init__(self, model: Model, first_step: int) -> None:
         if model.licence != "MIT":
@@ -38,7 +42,8 @@ class _Stream:
         self.grid = Grid(RATE, keypoints=model.input == "pose")
         self.grid.steps = self.first_step = self.step = first_step
         self.waiting: deque[Reading] = deque()  # for the network to answer
-        self.tempo_logits: list[np.ndarray] = []
+        self.recurrence = Recurrence(self.gauge.mirror)
+        self.tempo_logits = deque[np.ndarray](maxlen=evidence.UPDATE_STEPS)
         self.seen, self.leads = -math.inf, True
 
     def push(self, time: float, sample: np.ndarray) -> list[Evidence]:
@@ -52,15 +57,12 @@ class _Stream:
         return [self._read(logits) for logits in self.network.finish()]
 
     def _read(self, logits: np.ndarray) -> Evidence:
-        _, level, stopped, tempo, signals = self.waiting.popleft()
+        _, level, stopped, signals = self.waiting.popleft()
         tuning, step = self.model.tuning, self.step
         self.step += 1
+        tempo = self._tempo(signals, logits) if self.leads else None
         if level < tuning.faint_motion:
-            self.tempo_logits = []
             return Evidence(self.model.input, step)
-        self.tempo_logits.append(logits[evidence.TEMPO])
-        if tempo is not None:
-            tempo = tempo + tuning.network_weight * self._network_tempo()
         odds = np.exp(logits[: evidence.TEMPO.start].clip(-30, 30)).reshape(2, -1)
         share = 1 if self.leads else tuning.second_phase_share
         now, earlier = (share * (odds @ _TURN) / odds.sum(axis=1)).tolist()
@@ -73,11 +75,18 @@ class _Stream:
             self.model.input, step, now, earlier, vote, tempo, signals if self.model.streams else None
         )
 
+    def _tempo(self, signals: np.ndarray, logits: np.ndarray) -> np.ndarray | None:
+        self.tempo_logits.append(logits[evidence.TEMPO])
+        tuning, repeats = self.model.tuning, self.recurrence.push(signals)
+        if repeats is None:
+            return None
+        return tuning.recurrence_weight * repeats + tuning.network_weight * self._network_tempo()
+
     def _network_tempo(self) -> np.ndarray:
         """Log-odds against an even guess. They have a floor, because a network can be sure and wrong."""
-        logits, self.tempo_logits = np.array(self.tempo_logits), []
+        logits = np.array(self.tempo_logits)
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        even = np.log(40 * odds / odds.sum(axis=1, keepdims=True) + 0.1).sum(axis=0) / evidence.UPDATE_STEPS
+        even = np.log(40 * odds / odds.sum(axis=1, keepdims=True) + 0.1).mean(axis=0)
         return _onto_fine_tempi(self.model.tempo_bins) @ even
 
 

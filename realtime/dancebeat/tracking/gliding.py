@@ -15,7 +15,7 @@ AHEAD = 1.5  # updates by which the evidence is behind
 
 class GlidingTempo:
     def __init__(self) -> None:
-        self.spectra = [Spectrum(LEADING, glide) for glide in GLIDES]
+        self.spectra = [Spectrum(glide) for glide in GLIDES]
         self.chances = np.zeros((len(GLIDES), len(FINE_TEMPI)))
         self.peak = Peak(0, 120, 0)
 
@@ -27,13 +27,13 @@ class GlidingTempo:
         moved = [
             np.convolve(np.roll(row, by), drift, "same") for row, by in zip(_TURNS @ self.chances, GLIDES)
         ]
-        evidence = LEADING.spectrum_weight * np.array(logits) - GLIDE_COST * np.abs(GLIDES)[:, None]
+        evidence = LEADING.weight * np.array(logits) - GLIDE_COST * np.abs(GLIDES)[:, None]
         allowed = (bpm[0] <= FINE_TEMPI) & (bpm[1] >= FINE_TEMPI)
         chances = (
             (np.array(moved) + LEADING.jump / self.chances.size) * allowed * np.exp(evidence.clip(-30, 30))
         )
         self.chances = chances / chances.sum()
-        peak = find_peak(self.chances.sum(axis=0), None, 1)
+        peak = find_peak(self.chances.sum(axis=0))
         near = self.chances[:, max(peak.place - 3, 0) : peak.place + 4].sum(axis=1)
         ahead = (FINE_TEMPI[1] / FINE_TEMPI[0]) ** (AHEAD * (GLIDES @ near) / near.sum())
         self.peak = peak._replace(bpm=float(peak.bpm * ahead))

@@ -9,11 +9,13 @@ import numpy as np
 from dancebeat.core.grid import RATE
 from dancebeat.tracking.evidence import FINE_TEMPI, UPDATE_STEPS, cubic_weights
 
-BEATS_APART = {1: 1.0, 2: 1.0, 4: 1.0, 8: 0.5}  # and the weight of each
-OFF_BEATS = (-1 / 2, -1 / 3, -1 / 5, 1 / 5, 1 / 3, 1 / 2)  # where a slower tempo would find true beats
-LAGS = math.ceil((max(BEATS_APART) + max(OFF_BEATS)) * 60 * RATE / FINE_TEMPI[0]) + 2  # in steps
-JITTER_STEPS, DRIFT_STEPS, FILTER_STEPS = 1.5, 10, 45
-MEMORY_S, POWER_MEMORY_S = 1.0, 3.3
+# Beats apart, the weight of such a repeat, and its reach in beats: the later it comes, the looser its timing.
+REPEATS = ((1, 1.0, 0.5), (2, 1.0, 0.5), (4, 1.25, 0.75), (8, 0.7, 1.25))
+BESIDE = (-1, -2 / 3, -2 / 5, 2 / 5, 2 / 3, 1)  # of the reach; where other tempi would find their beats
+LAGS = math.ceil(max(beats + reach for beats, _, reach in REPEATS) * 60 * RATE / FINE_TEMPI[0]) + 2
+JITTER_STEPS, DRIFT_STEPS, FILTER_STEPS = 1, 6, 36
+MOVE_STEPS = 5  # a resemblance counts only as far as it lasts this long
+POWER_MEMORY_S = 3.3
 FAINT_POWER = 0.02
 _AGO = np.arange(UPDATE_STEPS)[:, None] + np.arange(LAGS)[::-1]  # (steps, lags): places in the history
 
@@ -33,8 +35,11 @@ def _comb() -> np.ndarray:
     def at(beats: float) -> np.ndarray:
         return cubic_weights(beats * 60 * RATE / FINE_TEMPI, np.arange(LAGS))
 
-    teeth = [at(beats) - np.mean([at(beats + off) for off in OFF_BEATS], axis=0) for beats in BEATS_APART]
-    return np.tensordot(list(BEATS_APART.values()), teeth, 1).astype(np.float32)
+    teeth = [
+        weight * (at(beats) - np.mean([at(beats + reach * side) for side in BESIDE], axis=0))
+        for beats, weight, reach in REPEATS
+    ]
+    return np.sum(teeth, axis=0, dtype=np.float32)
 
 
 class Recurrence:
@@ -43,10 +48,9 @@ class Recurrence:
         self.history: np.ndarray = np.zeros((0, 0), np.float32)
         self.power: np.ndarray = np.zeros(1, np.float32)
         self.updates = 0
-        self.likeness = np.zeros(LAGS, np.float32)
 
     def push(self, signals: np.ndarray) -> np.ndarray | None:
-        """Logits over the fine tempi, once an update."""
+        """A score for each of the fine tempi, once an update. Remembering them is the belief's job."""
         if not self.recent:
             self.recent = [signals] * (FILTER_STEPS - UPDATE_STEPS)
             self.history = np.zeros((LAGS + UPDATE_STEPS - 1, len(signals)), np.float32)
@@ -57,10 +61,9 @@ class Recurrence:
         del self.recent[:UPDATE_STEPS]
         self.history = np.concatenate([self.history[UPDATE_STEPS:], moves])
         cosines = np.stack([moves, self.mirror(moves)]) @ self.history.T
+        lasting = np.take_along_axis(cosines, _AGO[None], 2).reshape(-1, MOVE_STEPS, LAGS).mean(axis=1)
         # Squared, so that one true repeat outweighs many faint resemblances.
-        alike = np.take_along_axis(np.square(cosines.clip(0)).sum(axis=0), _AGO, 1).mean(axis=0)
-        self.likeness += (alike - self.likeness) * (UPDATE_STEPS / RATE / MEMORY_S) + np.float32(1e-12)
-        return _comb() @ self.likeness
+        return _comb() @ np.square(lasting.clip(0)).mean(axis=0)
 
     def _evened(self, moves: np.ndarray) -> np.ndarray:
         """Each signal against its usual size, and then each step at length 1."""

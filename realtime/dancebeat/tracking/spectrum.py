@@ -1,4 +1,4 @@
-"""Evidence of tempo that has learned nothing, and so holds for people unlike any in the training data."""
+"""Evidence of tempo that has learned nothing, and that can glide along with a dancer who speeds up."""
 
 from functools import cache
 
@@ -6,9 +6,9 @@ import numpy as np
 
 from dancebeat.core.grid import RATE
 from dancebeat.tracking.evidence import FINE_BINS, TEMPO_STEP, UPDATE_STEPS
-from dancebeat.tracking.tuning import Tuning
+from dancebeat.tracking.tuning import LEADING
 
-MULTIPLES = (0.25, 0.5, 1, 2)  # of the tempo, for Tuning.harmonics
+MULTIPLES = (0.25, 0.5, 1, 2)  # of the tempo, for LEADING.harmonics
 _BINS = np.arange(-55, 75, 0.5)  # as in evidence.TEMPO_BINS
 
 
@@ -32,14 +32,11 @@ _BACKGROUND = _surroundings(12)
 class Spectrum:
     """A resonator for each signal at each tempo. With `glide`, the tempo rises by so many bins an update."""
 
-    def __init__(self, tuning: Tuning, glide: int = 0) -> None:
+    def __init__(self, glide: int = 0) -> None:
         self.glide = glide
-        turn = np.exp((2j * np.pi * TEMPO_STEP**_BINS - 1 / tuning.spectrum_memory_s) / RATE)[:, None]
+        turn = np.exp((2j * np.pi * TEMPO_STEP**_BINS - 1 / LEADING.memory_s) / RATE)[:, None]
         self.intake = (turn ** np.arange(UPDATE_STEPS)[::-1]).astype(np.complex64)  # (bins, steps)
-        self.carry, self.readout = (
-            (turn**UPDATE_STEPS).astype(np.complex64),
-            _readout(tuple(tuning.harmonics)),
-        )
+        self.carry, self.readout = (turn**UPDATE_STEPS).astype(np.complex64), _readout(LEADING.harmonics)
         self.recent: list[np.ndarray] = []
         self.ringing: np.ndarray = np.zeros((len(_BINS), 1), np.complex64)
 

@@ -2,19 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 
 @dataclass(frozen=True)
 class Tuning:
     """The defaults are for live motion."""
 
-    # How far this stream's word on tempo is trusted in each update, alone or beside another.
-    spectrum_weight: float = 0.33
-    recurrence_weight: float = 2.5
-    network_weight: float = 0.045
-    second_phase_share: float = 0.5  # streams watch the same dancer, so a second one adds less than a whole
-    spectrum_memory_s: float = 2.5
-    harmonics: tuple[float, ...] = (0.25, 0.25, 1.0, 0.65)  # at 1/4, 1/2, 1 and 2 times the tempo
+    # Streams watch the same dancer, so a second one's phase adds less than a whole.
+    second_phase_share: float = 0.5
 
     # Levels of motion, in box heights a second.
     usual_motion: float = 0.03  # of dancing
@@ -22,16 +18,21 @@ class Tuning:
     still_share: float = 0.05  # a dancer has stopped whose latest steps have this share of their level
 
     # The rest is taken from the leading stream: motion, where there is any.
-    # Tempo. The chances are for each update.
+    # Evidence of tempo, in logits for each update.
+    recurrence_weight: float = 6.6
+    network_weight: float = 0.012
+    strongest_evidence: float = 1.1  # one striking repeat may be chance, so it cannot overturn a song
     coherence_weight: float = 0.0  # of how steadily the networks' phase turns at a tempo
-    drift: float = 0.03  # to each neighbouring tempo
-    jump: float = 4e-5  # to any tempo
-    corrected_jump: float = 1e-9  # after the operator's word, only long and strong evidence changes it
-    to_no_beat: float = 0.12
-    from_no_beat: float = 3e-4
-    no_beat_evidence: float = -0.06  # the logit of "no beat" in each update
+    no_beat_evidence: float = -0.23
     octave_weight: float = 0.75  # of two octaves, the one nearer the middle of the range is preferred
-    loyalty: float = 60.0  # how much likelier than the tempo being sent another must be
+
+    # Belief in a tempo. The chances are for each update.
+    drift: float = 0.014  # to each neighbouring tempo
+    jump: float = 0.004  # to any tempo
+    corrected_jump: float = 1e-9  # after the operator's word, only long and strong evidence changes it
+    to_no_beat: float = 0.035
+    from_no_beat: float = 0.18
+    loyalty: float = 200.0  # how much likelier than the tempo being sent its half or double must be
 
     # Phase.
     phase_memory_s: float = 0.8
@@ -43,58 +44,55 @@ class Tuning:
     tempo_smoothing_s: float = 2.5
 
     # Whether anybody dances. Votes fill and drain a store, which is measured in logit-seconds.
-    dancing_bias: float = 1.05  # the logit that speaks neither for dancing nor against it
+    dancing_bias: float = 1.1  # the logit that speaks neither for dancing nor against it
     vigour_weight: float = 0.85  # of the log of the motion's level: people who do not dance move less
     dancing_start: float = 0.4
-    dancing_full: float = 1.6
-    benefit_of_doubt: float = 1.2  # added to each vote once somebody has danced
+    dancing_full: float = 1.9
+    benefit_of_doubt: float = 1.3  # added to each vote once somebody has danced
     dancing_rates: tuple[float, float] = (-6.0, 2.5)  # the most that one second takes and gives
 
     # Confidence.
-    support_weight: float = 3.25  # of the latest evidence, against the belief, which lets go slowly
+    support_weight: float = 0.7  # of the latest evidence, against the belief, which lets go slowly
     # For each set of streams, a logistic regression on `confidence.signs`. tools/calibrate.py fits them.
     confidence: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     offline_confidence: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
-    usual_confidence: tuple[float, ...] = (0.95, 0.45, 0.1)  # for a set that has none
+    usual_confidence: tuple[float, ...] = (0.3, 0.85, 1.4)  # for a set that has none
 
 
 _POSE = Tuning(
-    spectrum_weight=0.05,
-    recurrence_weight=0.5,
-    network_weight=0.07,
-    coherence_weight=3.0,
-    drift=0.007,
-    jump=0.1,
-    to_no_beat=0.08,
-    from_no_beat=0.05,
-    no_beat_evidence=0.8,
-    octave_weight=0.1,
-    loyalty=1.0,
-    phase_memory_s=0.3,
-    hindsight=0.4,
-    gain=3.9,
+    recurrence_weight=2.8,
+    network_weight=0.095,
+    strongest_evidence=3.0,
+    coherence_weight=3.4,
+    no_beat_evidence=0.5,
+    octave_weight=0.25,
+    drift=0.0045,
+    jump=0.012,
+    to_no_beat=0.03,
+    from_no_beat=0.003,
+    phase_memory_s=0.22,
+    hindsight=0.1,
+    gain=2.7,
     certain_bend=0.5,
-    trim_rate=0.15,
+    trim_rate=0.06,
+    tempo_smoothing_s=4.5,
     dancing_bias=2.0,
     dancing_start=0.6,
     dancing_full=2.0,
-    support_weight=5.0,
-    usual_confidence=(-0.2, 0.16, 0.0),
+    benefit_of_doubt=1.2,
+    support_weight=1.0,
+    usual_confidence=(0.4, 0.24, 0.0),
 )
 _OFFLINE = Tuning(
-    spectrum_weight=0.14,
-    recurrence_weight=1.2,
+    recurrence_weight=3.3,
     network_weight=0.0,
-    coherence_weight=0.5,
-    drift=0.025,
-    jump=1.5e-5,
-    to_no_beat=2e-4,
-    from_no_beat=0.01,
-    no_beat_evidence=-0.2,
+    no_beat_evidence=-0.22,
     octave_weight=0.1,
-    loyalty=1.0,
+    drift=0.017,
+    jump=2e-5,
+    to_no_beat=2.5e-4,
+    from_no_beat=0.01,
     phase_memory_s=1.5,
-    bend=0.02,
     trim_rate=0.02,
     tempo_smoothing_s=1.0,
     support_weight=25.0,
@@ -107,14 +105,15 @@ _OFFLINE = Tuning(
 )
 _OFFLINE_POSE = replace(
     _OFFLINE,
-    spectrum_weight=0.05,
-    recurrence_weight=0.6,
-    network_weight=0.012,
-    coherence_weight=2.0,
-    drift=0.02,
+    recurrence_weight=2.1,
+    network_weight=0.05,
+    strongest_evidence=2.3,
+    coherence_weight=1.7,
     no_beat_evidence=0.0,
-    phase_memory_s=2.5,
-    gain=3.5,
+    octave_weight=0.2,
+    phase_memory_s=2.0,
+    hindsight=0.4,
+    gain=3.3,
     certain_bend=0.4,
     trim_rate=0.15,
     tempo_smoothing_s=2.0,
@@ -124,10 +123,19 @@ _OFFLINE_POSE = replace(
     benefit_of_doubt=1.5,
     support_weight=5.0,
 )
-# For a leading dancer whose moves cannot be counted.
-LEADING = Tuning(
-    spectrum_weight=1.5, spectrum_memory_s=1.1, harmonics=(0, 0.35, 1, 0.75), drift=0.05, jump=1e-3
-)
+
+
+class Gliding(NamedTuple):
+    """For a leading dancer whose moves cannot be counted."""
+
+    weight: float = 1.5  # of the spectrum
+    memory_s: float = 1.1
+    harmonics: tuple[float, ...] = (0, 0.35, 1, 0.75)  # at 1/4, 1/2, 1 and 2 times the tempo
+    drift: float = 0.05
+    jump: float = 1e-3
+
+
+LEADING = Gliding()
 # Those models carry no tuning. They learned from danced music, so their word counts for more,
 # but the motion ones are quick to take anybody for a dancer.
 VERSION_1 = {
