@@ -42,7 +42,7 @@ def test_the_spectrum_finds_a_pulse_in_noise(bpm):
 
 
 def recurring_tempo(signals):
-    recurrence = Recurrence(mirror=np.negative)
+    recurrence = Recurrence(Tuning().repeat_weights, mirror=np.negative)
     return FINE_TEMPI[sum(found for step in signals if (found := recurrence.push(step)) is not None).argmax()]
 
 

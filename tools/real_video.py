@@ -10,7 +10,7 @@ from benchmarks import DEFAULT, SKIP_S, Clip, parser_for, print_table, sets, vid
 from dancebeat.api import Tracked, track_events
 from dancebeat.options import Options
 
-SAME_TEMPO, BEATS_IN_A_ROW = 0.05, 4
+SAME_TEMPO, BEATS_IN_A_ROW, GAP_S = 0.05, 4, 1.6
 
 
 def is_same_tempo(bpm: np.ndarray | float, other: float) -> np.ndarray:
@@ -28,6 +28,12 @@ def times_to_follow(clip: Clip, tracked: Tracked) -> list[float]:
             runs = (k for k in range(len(beats)) if right[k : k + BEATS_IN_A_ROW].sum() == BEATS_IN_A_ROW)
             delays.append(next((beats[k].time - start for k in runs), np.inf))
     return delays
+
+
+def jumps_and_gaps(tracked: Tracked) -> tuple[int, int]:
+    """`held` hardly notices either, and an audience does. Half or double the tempo is a jump too."""
+    changes = np.abs(np.diff(np.log([beat.bpm for beat in tracked.beats])))
+    return np.count_nonzero(changes > SAME_TEMPO), np.count_nonzero(np.diff(tracked.times) > GAP_S)
 
 
 def table(shared: Path, model: tuple[Path, ...], pose: bool, bpm: tuple[float, float]) -> dict[str, str]:
@@ -55,6 +61,12 @@ def table(shared: Path, model: tuple[Path, ...], pose: bool, bpm: tuple[float, f
             str(len(follow(clip).beats)) for clip in things
         ),
         "Median time to follow a change of song": f"{np.median(delays):.1f} s",
+        f"The middle half of those {len(delays)} changes": "{:.1f}-{:.1f} s".format(
+            *np.percentile(delays, [25, 75], method="nearest")
+        ),
+        "Jumps of tempo in a set, and gaps": "{:.1f}, {:.1f}".format(
+            *np.mean([jumps_and_gaps(tracked) for tracked in followed], axis=0)
+        ),
     }
 
 

@@ -39,7 +39,7 @@ class Belief:
         self.turn = np.exp(2j * np.pi * FINE_TEMPI / 60 / RATE)
         self.hindsight_turn = self.turn**HINDSIGHT_STEPS
         self.phasors = np.zeros(len(FINE_TEMPI), complex)
-        self.pending = self.support = np.zeros(len(FINE_TEMPI))  # tempo logits: of this update, and the last
+        self.pending = self.support = np.zeros(len(FINE_TEMPI))  # tempo logits: of this update, and of late
         self.steps_to_update = UPDATE_STEPS
         self.limit(*bpm)
 
@@ -80,9 +80,10 @@ class Belief:
         fresh = jump * with_beat + tuning.from_no_beat * (1 - with_beat)
         no_beat = (1 - with_beat) * (1 - tuning.from_no_beat) + lost * with_beat
         excess = math.hypot(1, self.pending.max(where=self.allowed, initial=0) / tuning.strongest_evidence)
-        self.support = self.pending / excess + tuning.coherence_weight * np.abs(self.phasors)
+        latest = self.pending / excess + tuning.coherence_weight * np.abs(self.phasors)
+        self.support = self.support + (latest - self.support) / tuning.support_updates
         self.pending = np.zeros_like(self.pending)
-        logits = self.support - tuning.octave_weight * self.outlying - tuning.no_beat_evidence
+        logits = latest - tuning.octave_weight * self.outlying - tuning.no_beat_evidence
         tempi = (drifted * (1 - jump - lost) * self.allowed + fresh * self.even) * np.exp(
             logits.clip(-30, 30)
         )

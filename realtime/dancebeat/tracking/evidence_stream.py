@@ -42,7 +42,7 @@ class _Stream:
         self.grid = Grid(RATE, keypoints=model.input == "pose")
         self.grid.steps = self.first_step = self.step = first_step
         self.waiting: deque[Reading] = deque()  # for the network to answer
-        self.recurrence = Recurrence(self.gauge.mirror)
+        self.recurrence = Recurrence(model.tuning.repeat_weights, self.gauge.mirror)
         self.tempo_logits = deque[np.ndarray](maxlen=evidence.UPDATE_STEPS)
         self.seen, self.leads = -math.inf, True
 
@@ -77,10 +77,9 @@ class _Stream:
 
     def _tempo(self, signals: np.ndarray, logits: np.ndarray) -> np.ndarray | None:
         self.tempo_logits.append(logits[evidence.TEMPO])
-        tuning, repeats = self.model.tuning, self.recurrence.push(signals)
-        if repeats is None:
+        if (repeats := self.recurrence.push(signals)) is None:
             return None
-        return tuning.recurrence_weight * repeats + tuning.network_weight * self._network_tempo()
+        return repeats + self.model.tuning.network_weight * self._network_tempo()
 
     def _network_tempo(self) -> np.ndarray:
         """Log-odds against an even guess. They have a floor, because a network can be sure and wrong."""

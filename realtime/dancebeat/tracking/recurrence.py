@@ -1,7 +1,7 @@
 """Evidence of tempo from moves that come again, as they were or mirrored. It has learned nothing."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
@@ -9,10 +9,10 @@ import numpy as np
 from dancebeat.core.grid import RATE
 from dancebeat.tracking.evidence import FINE_TEMPI, UPDATE_STEPS, cubic_weights
 
-# Beats apart, the weight of such a repeat, and its reach in beats: the later it comes, the looser its timing.
-REPEATS = ((1, 1.0, 0.5), (2, 1.0, 0.5), (4, 1.25, 0.75), (8, 0.7, 1.25))
+# Beats apart, and how far to each side a repeat is compared: the later it comes, the looser its timing.
+REACHES = {1: 0.5, 2: 0.5, 4: 0.75, 8: 1.25}
 BESIDE = (-1, -2 / 3, -2 / 5, 2 / 5, 2 / 3, 1)  # of the reach; where other tempi would find their beats
-LAGS = math.ceil(max(beats + reach for beats, _, reach in REPEATS) * 60 * RATE / FINE_TEMPI[0]) + 2
+LAGS = math.ceil(max(beats + reach for beats, reach in REACHES.items()) * 60 * RATE / FINE_TEMPI[0]) + 2
 JITTER_STEPS, DRIFT_STEPS, FILTER_STEPS = 1, 6, 36
 MOVE_STEPS = 5  # a resemblance counts only as far as it lasts this long
 POWER_MEMORY_S = 3.3
@@ -29,7 +29,7 @@ def _band_pass() -> np.ndarray:
 
 
 @cache
-def _comb() -> np.ndarray:
+def _comb(weights: tuple[float, ...]) -> np.ndarray:
     """(tempi, lags): how much more alike moments are at whole beats apart than just beside that."""
 
     def at(beats: float) -> np.ndarray:
@@ -37,20 +37,21 @@ def _comb() -> np.ndarray:
 
     teeth = [
         weight * (at(beats) - np.mean([at(beats + reach * side) for side in BESIDE], axis=0))
-        for beats, weight, reach in REPEATS
+        for weight, (beats, reach) in zip(weights, REACHES.items())
     ]
     return np.sum(teeth, axis=0, dtype=np.float32)
 
 
 class Recurrence:
-    def __init__(self, mirror: Callable[[np.ndarray], np.ndarray]) -> None:
+    def __init__(self, weights: Sequence[float], mirror: Callable[[np.ndarray], np.ndarray]) -> None:
+        self.comb = _comb(tuple(weights))
         self.mirror, self.recent = mirror, list[np.ndarray]()
         self.history: np.ndarray = np.zeros((0, 0), np.float32)
         self.power: np.ndarray = np.zeros(1, np.float32)
         self.updates = 0
 
     def push(self, signals: np.ndarray) -> np.ndarray | None:
-        """A score for each of the fine tempi, once an update. Remembering them is the belief's job."""
+        """Logits over the fine tempi, once an update. Remembering them is the belief's job."""
         if not self.recent:
             self.recent = [signals] * (FILTER_STEPS - UPDATE_STEPS)
             self.history = np.zeros((LAGS + UPDATE_STEPS - 1, len(signals)), np.float32)
@@ -63,7 +64,7 @@ class Recurrence:
         cosines = np.stack([moves, self.mirror(moves)]) @ self.history.T
         lasting = np.take_along_axis(cosines, _AGO[None], 2).reshape(-1, MOVE_STEPS, LAGS).mean(axis=1)
         # Squared, so that one true repeat outweighs many faint resemblances.
-        return _comb() @ np.square(lasting.clip(0)).mean(axis=0)
+        return self.comb @ np.square(lasting.clip(0)).mean(axis=0)
 
     def _evened(self, moves: np.ndarray) -> np.ndarray:
         """Each signal against its usual size, and then each step at length 1."""

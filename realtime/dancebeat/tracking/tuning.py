@@ -19,72 +19,72 @@ class Tuning:
 
     # The rest is taken from the leading stream: motion, where there is any.
     # Evidence of tempo, in logits for each update.
-    recurrence_weight: float = 6.6
-    network_weight: float = 0.012
-    strongest_evidence: float = 1.1  # one striking repeat may be chance, so it cannot overturn a song
+    repeat_weights: tuple[float, ...] = (8.3, 5.6, 9.0, 3.4)  # of a move after 1, 2, 4 and 8 beats
+    network_weight: float = 0.024
+    strongest_evidence: float = 1.16  # one striking repeat may be chance, so it cannot overturn a song
     coherence_weight: float = 0.0  # of how steadily the networks' phase turns at a tempo
-    no_beat_evidence: float = -0.23
+    no_beat_evidence: float = -0.12
     octave_weight: float = 0.75  # of two octaves, the one nearer the middle of the range is preferred
 
     # Belief in a tempo. The chances are for each update.
-    drift: float = 0.014  # to each neighbouring tempo
-    jump: float = 0.004  # to any tempo
+    drift: float = 0.027  # to each neighbouring tempo
+    jump: float = 0.03  # to any tempo
     corrected_jump: float = 1e-9  # after the operator's word, only long and strong evidence changes it
-    to_no_beat: float = 0.035
-    from_no_beat: float = 0.18
+    to_no_beat: float = 0.01
+    from_no_beat: float = 0.1
     loyalty: float = 200.0  # how much likelier than the tempo being sent its half or double must be
 
     # Phase.
     phase_memory_s: float = 0.8
     hindsight: float = 0.3  # share of the phase that comes from half a second ago
     gain: float = 2.5  # share of an error that is made up in a beat, when the phase is certain
-    bend: float = 0.018  # the most that a beat is stretched for that
+    bend: float = 0.016  # the most that a beat is stretched for that
     certain_bend: float = 0.07  # and how much more when the phase is certain
     trim_rate: float = 0.04  # how fast a lasting error corrects the tempo
     tempo_smoothing_s: float = 2.5
 
     # Whether anybody dances. Votes fill and drain a store, which is measured in logit-seconds.
-    dancing_bias: float = 1.1  # the logit that speaks neither for dancing nor against it
+    dancing_bias: float = 1.4  # the logit that speaks neither for dancing nor against it
     vigour_weight: float = 0.85  # of the log of the motion's level: people who do not dance move less
-    dancing_start: float = 0.4
-    dancing_full: float = 1.9
-    benefit_of_doubt: float = 1.3  # added to each vote once somebody has danced
+    dancing_start: float = 0.54
+    dancing_full: float = 1.6
+    benefit_of_doubt: float = 1.2  # added to each vote once somebody has danced
     dancing_rates: tuple[float, float] = (-6.0, 2.5)  # the most that one second takes and gives
 
     # Confidence.
-    support_weight: float = 0.7  # of the latest evidence, against the belief, which lets go slowly
+    support_weight: float = 1.3  # of the latest evidence, against the belief, which lets go slowly
+    support_updates: float = 1  # over which that evidence is averaged
     # For each set of streams, a logistic regression on `confidence.signs`. tools/calibrate.py fits them.
     confidence: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     offline_confidence: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
-    usual_confidence: tuple[float, ...] = (0.3, 0.85, 1.4)  # for a set that has none
+    usual_confidence: tuple[float, ...] = (0.5, 0.9, 1.5)  # for a set that has none
 
 
 _POSE = Tuning(
-    recurrence_weight=2.8,
+    repeat_weights=(2.8, 2.8, 3.5, 1.6),
     network_weight=0.095,
     strongest_evidence=3.0,
     coherence_weight=3.4,
     no_beat_evidence=0.5,
     octave_weight=0.25,
     drift=0.0045,
-    jump=0.012,
+    jump=0.04,
     to_no_beat=0.03,
     from_no_beat=0.003,
     phase_memory_s=0.22,
-    hindsight=0.1,
-    gain=2.7,
+    hindsight=0.15,
+    gain=3.0,
     certain_bend=0.5,
     trim_rate=0.06,
     tempo_smoothing_s=4.5,
     dancing_bias=2.0,
     dancing_start=0.6,
     dancing_full=2.0,
-    benefit_of_doubt=1.2,
     support_weight=1.0,
-    usual_confidence=(0.4, 0.24, 0.0),
+    usual_confidence=(0.3, 0.27, 0.0),
 )
 _OFFLINE = Tuning(
-    recurrence_weight=3.3,
+    repeat_weights=(3.0, 3.6, 4.8, 2.9),
     network_weight=0.0,
     no_beat_evidence=-0.22,
     octave_weight=0.1,
@@ -96,6 +96,7 @@ _OFFLINE = Tuning(
     trim_rate=0.02,
     tempo_smoothing_s=1.0,
     support_weight=25.0,
+    support_updates=5,
     usual_confidence=(0.3, 0.1, 2.0),
     dancing_bias=-0.5,
     vigour_weight=0.5,
@@ -105,7 +106,7 @@ _OFFLINE = Tuning(
 )
 _OFFLINE_POSE = replace(
     _OFFLINE,
-    recurrence_weight=2.1,
+    repeat_weights=(2.1, 2.1, 2.6, 1.2),
     network_weight=0.05,
     strongest_evidence=2.3,
     coherence_weight=1.7,
