@@ -16,9 +16,14 @@ from dancebeat.core.grid import RATE
 from dancebeat.tracking.decoder import Decoder
 from dancebeat.tracking.evidence import FINE_TEMPI, UPDATE_STEPS, Evidence
 from dancebeat.tracking.model import load_models
+from dancebeat.tracking.offline import decode_both_ways
 from dancebeat.vision import observer
 from harness import dance_pictures, errors_of, run, shortfall, tempo_of
 from synthetic import drawn, simple_move, watch
+
+
+def peak_at(bpm):
+    return np.exp(-0.5 * (np.log(FINE_TEMPI / bpm) / 0.03) ** 2)
 
 
 def decoded(scenes, **options):
@@ -27,7 +32,7 @@ def decoded(scenes, **options):
     decoder, rows = Decoder(load_models(), options), []
     for seconds, bpm, dancing in scenes:
         for step in range(len(rows), len(rows) + seconds * RATE):
-            tempo = 1.5 * np.exp(-0.5 * (np.log(FINE_TEMPI / bpm) / 0.03) ** 2) if bpm else 0 * FINE_TEMPI
+            tempo = 1.5 * peak_at(bpm) if bpm else 0 * FINE_TEMPI
             phasor = 0.7 * np.exp(2j * np.pi * step / RATE * bpm / 60) if bpm else 0
             due = (step + 1) % UPDATE_STEPS == 0
             decoder.step(
@@ -65,6 +70,35 @@ def test_a_clear_tempo_is_not_followed_where_nobody_dances():
 def test_a_new_song_is_followed_within_six_seconds():
     _, _, bpm = decoded([(60, 100, 3), (6, 128, 3)])
     assert bpm[-1] == pytest.approx(128, rel=0.02)
+
+
+def updates(tempo_logits, first_step=0):
+    """Somebody dances throughout, and each update has these logits."""
+    due = {first_step + UPDATE_STEPS * update: logits for update, logits in enumerate(tempo_logits)}
+    return [[Evidence("motion", step, dancing=3, tempo=due.get(step))] for step in range(max(due) + 1)]
+
+
+def tempi_sent(steps):
+    decoder, sent = Decoder(load_models(), Options()), set()
+    for evidence in steps:
+        decoder.step(evidence, Options())
+        sent |= {round(decoder.wheel.bpm, -1)} if decoder.playing else set()
+    return sent
+
+
+def test_one_striking_repeat_does_not_overturn_a_song():
+    assert tempi_sent(updates([peak_at(100)] * 30 + [20 * peak_at(130)] + [peak_at(100)] * 9)) == {100}
+
+
+def test_a_song_is_not_doubled_because_its_double_fits_a_little_better():
+    assert tempi_sent(updates([peak_at(80)] * 30 + [0.8 * peak_at(80) + peak_at(160)] * 90)) == {80}
+
+
+@pytest.mark.parametrize("first_step", range(UPDATE_STEPS))
+def test_offline_keeps_one_tempo_where_two_fit_nearly_alike(first_step):
+    steps = updates([peak_at(100), peak_at(134)] * 12 + [0.2 * peak_at(100)], first_step)
+    decoded = decode_both_ways(steps, load_models(offline=True), Options())
+    assert {round(decoder.wheel.bpm, -1) for decoder in decoded if decoder.playing} == {100}
 
 
 @cache
@@ -175,6 +209,13 @@ def test_pose_may_be_slow_and_late(pose_fps):
         events += [seen, poses[index - every]] if index and index % every == 0 else [seen]
     times = track_events(events, Options(), causal=True).times
     assert len(times) > 38 and tempo_of(times) == pytest.approx(120, rel=0.01)
+
+
+def test_pose_on_somebody_else_does_not_take_the_tempo():
+    stranger = keypoints_of(np.arange(720) / 30 * 97 / 60)
+    events = [seen._replace(keypoints=pose.keypoints) for seen, pose in zip(filmed(120, 24), stranger)]
+    beats = track_events(events, Options(), causal=True).beats
+    assert len(beats) > 38 and [beat.bpm for beat in beats] == pytest.approx([120] * len(beats), rel=0.03)
 
 
 def test_motion_never_waits_for_pose(monkeypatch):
