@@ -8,21 +8,13 @@ from benchmarks import (
     DEFAULT,
     LIVE,
     OFFLINE,
-    Clip,
     benchmark_clips,
     measure,
     parser_for,
     print_table,
+    with_joints_dropped,
 )
 from dancebeat.tracking.scoring import PAPER_MEASURES
-
-
-def with_joints_dropped(clip: Clip, rng: np.random.Generator) -> Clip:
-    """No knees or ankles, and each other joint missing in a tenth of the frames."""
-    seen = (rng.random((len(clip.observations), 17, 1)) > 0.1) & (np.arange(17)[:, None] < 13)
-    return replace(
-        clip, observations=[o._replace(keypoints=o.keypoints * s) for o, s in zip(clip.observations, seen)]
-    )
 
 
 def main() -> None:

@@ -52,6 +52,14 @@ def benchmark_clips(shared: Path, split: str) -> list[Clip]:
     return [Clip(p.stem, list(observe(p, LIVE)), read_beats(p.with_suffix(".beats"))) for p in paths]
 
 
+def with_joints_dropped(clip: Clip, rng: np.random.Generator) -> Clip:
+    """No knees or ankles, and each other joint missing in a tenth of the frames."""
+    seen = (rng.random((len(clip.observations), 17, 1)) > 0.1) & (np.arange(17)[:, None] < 13)
+    return replace(
+        clip, observations=[o._replace(keypoints=o.keypoints * s) for o, s in zip(clip.observations, seen)]
+    )
+
+
 def watched(shared: Path, paths: list[Path], pose: bool = True) -> list[Clip]:
     """What was seen is kept in runs/watched; delete that after changing `vision`."""
     options = (

@@ -1,7 +1,8 @@
 """Fit the confidence for each set of streams, live and offline, and store it in the models' metadata.
 
 A moment is right if somebody dances at the believed tempo, up to an octave. Studio keypoints have
-a dependable phase, so there the beat must also lie within the scoring window.
+a dependable phase, so there the beat must also lie within the scoring window. They count a
+second time with joints dropped, because users' keypoints are seldom whole.
 """
 
 import cmath
@@ -14,7 +15,7 @@ import onnx
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from benchmarks import Clip, benchmark_clips, parser_for, sets, video_clips
+from benchmarks import Clip, benchmark_clips, parser_for, sets, video_clips, with_joints_dropped
 from dancebeat.core.frames import FIELDS
 from dancebeat.core.grid import RATE
 from dancebeat.core.timeline import wrap
@@ -85,6 +86,8 @@ def main() -> None:
     parser.add_argument("--streams", nargs="+", choices=STREAM_SETS, default=STREAM_SETS)
     args = parser.parse_args()
     (shows, idle), studio = sets(args.shared), benchmark_clips(args.shared, "val")
+    rng = np.random.default_rng(0)
+    studio += [with_joints_dropped(clip, rng) for clip in studio]
     real = [*shows, idle, *video_clips(args.shared)]
     for name, decode in (("confidence", decode_forward), ("offline_confidence", decode_both_ways)):
         models = load_models(args.model, offline=decode is decode_both_ways)
