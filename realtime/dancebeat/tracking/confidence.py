@@ -2,11 +2,14 @@
 
 import math
 
+from dancebeat.tracking.tuning import Tuning
 
-def signs(mass: float, support: float, coherence: float, support_weight: float) -> tuple[float, ...]:
+
+def signs(mass: float, support: float, coherence: float, tuning: Tuning) -> tuple[float, ...]:
     """From the belief's mass at its peak, the latest evidence for that tempo, and its phasor's length."""
     mass = min(max(mass, 1e-3), 1 - 1e-3)
-    return 1.0, math.log(mass / (1 - mass)) + support_weight * support, coherence
+    of_late = tuning.support_weight * support + tuning.steady_phase_weight * coherence
+    return 1.0, math.log(mass / (1 - mass)) + of_late, coherence
 
 
 def confidence(weights: tuple[float, ...], found: tuple[float, ...]) -> float:

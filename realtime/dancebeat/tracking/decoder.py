@@ -68,9 +68,7 @@ class Decoder:
         if updated or not self.peak:
             favourite = self.peak.place if self.peak and self.playing else None
             self.peak = peak = find_peak(tempi, favourite, tuning.loyalty)
-            self.signs = signs(
-                peak.mass, self.belief.support[peak.place], abs(phasors[peak.place]), tuning.support_weight
-            )
+            self.signs = signs(peak.mass, self.belief.support[peak.place], abs(phasors[peak.place]), tuning)
             fitted = tuning.confidence if future is None else tuning.offline_confidence
             self.confidence = confidence(fitted.get(self.streams, tuning.usual_confidence), self.signs)
         self.phasor, was_playing = complex(phasors[self.peak.place]), self.playing

@@ -54,6 +54,7 @@ class Tuning:
     # Confidence.
     support_weight: float = 1.3  # of the latest evidence, against the belief, which lets go slowly
     support_updates: float = 1  # over which that evidence is averaged
+    steady_phase_weight: float = 0.0  # real video has no true phase, so calibration cannot find this one
     # For each set of streams, a logistic regression on `confidence.signs`. tools/calibrate.py fits them.
     confidence: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     offline_confidence: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
@@ -80,8 +81,9 @@ _POSE = Tuning(
     dancing_bias=2.0,
     dancing_start=0.6,
     dancing_full=2.0,
-    support_weight=6.0,
-    usual_confidence=(-0.3, 0.08, 0.0),
+    support_weight=1.0,
+    steady_phase_weight=30.0,
+    usual_confidence=(-0.3, 0.07, 0.0),
 )
 _OFFLINE = Tuning(
     repeat_weights=(3.0, 3.6, 4.8, 2.9),
