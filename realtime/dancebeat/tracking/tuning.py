@@ -81,9 +81,9 @@ _POSE = Tuning(
     dancing_bias=2.0,
     dancing_start=0.6,
     dancing_full=2.0,
-    support_weight=1.0,
-    steady_phase_weight=30.0,
-    usual_confidence=(-0.3, 0.07, 0.0),
+    support_weight=0.0,
+    steady_phase_weight=18.0,
+    usual_confidence=(-0.3, 0.11, 0.0),
 )
 _OFFLINE = Tuning(
     repeat_weights=(3.0, 3.6, 4.8, 2.9),
