@@ -19,6 +19,7 @@ from pythonosc.osc_packet import OscPacket
 from dancebeat import Options
 from dancebeat.api import track_events
 from dancebeat.core.frames import Observation
+from dancebeat.tracking.evidence import FINE_TEMPI
 from synthetic import drawn, drums, free_port, simple_move, write_media
 
 BIN = Path(sys.executable).parent
@@ -193,6 +194,11 @@ def dance_pictures(bpm, seconds, size=(320, 240)):
 def write_dance_video(path, bpm, seconds, sound_late=0.0, sound_bpm=None):
     sound = drums(np.arange(0, seconds, 60 / (sound_bpm or bpm)) + sound_late, seconds)
     return write_media(Path(path), dance_pictures(bpm, seconds), sound)
+
+
+def peak_at(bpm):
+    """Logits over the fine tempi that speak for this one."""
+    return np.exp(-0.5 * (np.log(FINE_TEMPI / bpm) / 0.03) ** 2)
 
 
 def tempo_of(times):

@@ -18,12 +18,8 @@ from dancebeat.tracking.evidence import FINE_TEMPI, UPDATE_STEPS, Evidence
 from dancebeat.tracking.model import load_models
 from dancebeat.tracking.offline import decode_both_ways
 from dancebeat.vision import observer
-from harness import dance_pictures, errors_of, run, shortfall, tempo_of
+from harness import dance_pictures, errors_of, peak_at, run, shortfall, tempo_of
 from synthetic import drawn, simple_move, watch
-
-
-def peak_at(bpm):
-    return np.exp(-0.5 * (np.log(FINE_TEMPI / bpm) / 0.03) ** 2)
 
 
 def decoded(scenes, **options):

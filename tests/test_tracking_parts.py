@@ -13,6 +13,7 @@ from dancebeat.tracking.features import PoseFeatures, features_of
 from dancebeat.tracking.recurrence import Recurrence
 from dancebeat.tracking.spectrum import Spectrum
 from dancebeat.tracking.tuning import Tuning
+from harness import peak_at
 from synthetic import choreography
 
 
@@ -66,10 +67,6 @@ def test_mirrored_pose_features_are_those_of_the_mirrored_dancer():
         for each in (keypoints, keypoints[:, MIRRORED] * [-1, 1, 1])
     )
     assert PoseFeatures.mirror_movement(plain) == pytest.approx(mirrored, abs=1e-3)
-
-
-def peak_at(bpm):
-    return np.exp(-0.5 * (np.log(FINE_TEMPI / bpm) / 0.03) ** 2)
 
 
 def believing(evidence_at, seconds, direction=1, late_steps=0):

@@ -44,7 +44,7 @@ def _comb(weights: tuple[float, ...]) -> np.ndarray:
 
 class Recurrence:
     def __init__(self, weights: Sequence[float], mirror: Callable[[np.ndarray], np.ndarray]) -> None:
-        self.comb = _comb(tuple(weights))
+        self.weights = tuple(weights)
         self.mirror, self.recent = mirror, list[np.ndarray]()
         self.history: np.ndarray = np.zeros((0, 0), np.float32)
         self.power: np.ndarray = np.zeros(1, np.float32)
@@ -64,7 +64,7 @@ class Recurrence:
         cosines = np.stack([moves, self.mirror(moves)]) @ self.history.T
         lasting = np.take_along_axis(cosines, _AGO[None], 2).reshape(-1, MOVE_STEPS, LAGS).mean(axis=1)
         # Squared, so that one true repeat outweighs many faint resemblances.
-        return self.comb @ np.square(lasting.clip(0)).mean(axis=0)
+        return _comb(self.weights) @ np.square(lasting.clip(0)).mean(axis=0)
 
     def _evened(self, moves: np.ndarray) -> np.ndarray:
         """Each signal against its usual size, and then each step at length 1."""

@@ -8,7 +8,7 @@ from dancebeat.core.grid import RATE
 from dancebeat.tracking.evidence import FINE_BINS, TEMPO_STEP, UPDATE_STEPS
 from dancebeat.tracking.tuning import LEADING
 
-MULTIPLES = (0.25, 0.5, 1, 2)  # of the tempo, for LEADING.harmonics
+MULTIPLES = (0.5, 1, 2)  # of the tempo, for LEADING.harmonics
 _BINS = np.arange(-55, 75, 0.5)  # as in evidence.TEMPO_BINS
 
 
@@ -19,11 +19,12 @@ def _surroundings(width_bins: float) -> np.ndarray:
 
 
 @cache
-def _readout(harmonics: tuple[float, ...]) -> np.ndarray:
+def _readout() -> np.ndarray:
     """(tempi, bins): how far each tempo, and less so its harmonics, stands above its neighbours."""
     contrast = np.eye(len(_BINS), dtype=np.float32) - _surroundings(9)
     places = [2 * (FINE_BINS - _BINS[0] + np.log(m) / np.log(TEMPO_STEP)) for m in MULTIPLES]
-    return np.sum([w * contrast[at.round().astype(int).clip(0)] for at, w in zip(places, harmonics)], axis=0)
+    rows = [weight * contrast[at.round().astype(int)] for at, weight in zip(places, LEADING.harmonics)]
+    return np.sum(rows, axis=0)
 
 
 _BACKGROUND = _surroundings(12)
@@ -36,7 +37,7 @@ class Spectrum:
         self.glide = glide
         turn = np.exp((2j * np.pi * TEMPO_STEP**_BINS - 1 / LEADING.memory_s) / RATE)[:, None]
         self.intake = (turn ** np.arange(UPDATE_STEPS)[::-1]).astype(np.complex64)  # (bins, steps)
-        self.carry, self.readout = (turn**UPDATE_STEPS).astype(np.complex64), _readout(LEADING.harmonics)
+        self.carry, self.readout = (turn**UPDATE_STEPS).astype(np.complex64), _readout()
         self.recent: list[np.ndarray] = []
         self.ringing: np.ndarray = np.zeros((len(_BINS), 1), np.complex64)
 

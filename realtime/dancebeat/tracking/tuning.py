@@ -133,7 +133,7 @@ class Gliding(NamedTuple):
 
     weight: float = 1.5  # of the spectrum
     memory_s: float = 1.1
-    harmonics: tuple[float, ...] = (0, 0.35, 1, 0.75)  # at 1/4, 1/2, 1 and 2 times the tempo
+    harmonics: tuple[float, ...] = (0.35, 1, 0.75)  # at 1/2, 1 and 2 times the tempo
     drift: float = 0.05
     jump: float = 1e-3
 
