@@ -3,6 +3,7 @@
 import re
 import threading
 from functools import cache
+from itertools import starmap
 
 import cv2
 import numpy as np
@@ -18,7 +19,7 @@ from dancebeat.tracking.evidence import FINE_TEMPI, UPDATE_STEPS, Evidence
 from dancebeat.tracking.model import load_models
 from dancebeat.tracking.offline import decode_both_ways
 from dancebeat.vision import observer
-from harness import dance_pictures, errors_of, peak_at, run, shortfall, tempo_of
+from harness import dance_pictures, errors_of, peak_at, run, tempo_of
 from synthetic import drawn, simple_move, watch
 
 
@@ -154,12 +155,24 @@ EMPTY = next(drawn(np.zeros((1, 17, 3)) - 999))
 
 @pytest.mark.parametrize(
     ("thing", "bpm"),
-    [(thing, bpm) for thing in (stage_light, pendulum) for bpm in (96, 128)]
-    + [(near_a_bobbing_camera, 96), shortfall(near_a_bobbing_camera, 128, reason="it passes for a head")],
+    [(thing, bpm) for thing in (stage_light, pendulum, near_a_bobbing_camera) for bpm in (96, 128)],
 )
 def test_things_that_keep_time_are_no_dancers(thing, bpm):
     seen = watch(thing(EMPTY, step / 30 * bpm / 60) for step in range(600))
     assert [len(track_events(seen, Options(), causal).beats) <= 4 for causal in (True, False)] == [True, True]
+
+
+@pytest.mark.parametrize("camera_bpm", [93, 120])
+def test_a_dancer_is_followed_from_a_camera_that_bobs(camera_bpm):
+    def bobbed(step, picture):
+        down = 2 * np.sin(2 * np.pi * step / 30 * camera_bpm / 60)
+        return cv2.warpAffine(
+            picture, np.float32([[1, 0, 0], [0, 1, down]]), None, borderMode=cv2.BORDER_REFLECT
+        )
+
+    seen = watch(starmap(bobbed, enumerate(dance_pictures(120, 10))))
+    times = track_events(seen, Options(), causal=True).times
+    assert len(times) > 12 and tempo_of(times) == pytest.approx(120, rel=0.01)
 
 
 def test_our_own_lights_do_not_hold_the_lock():

@@ -6,7 +6,7 @@ import numpy as np
 from dancebeat.core.grid import MAX_GAP_S
 from dancebeat.core.motion_layout import COLUMNS, DIRECTIONS, MOTION_SIZE, ROWS
 from dancebeat.vision.attention import Attention
-from dancebeat.vision.stabilising import FLAT, follow_camera, landmarks, shrink, split_light
+from dancebeat.vision.stabilising import FLAT, Parallax, camera_move, landmarks, shrink, split_light
 
 CELL = 16
 WIDTH, HEIGHT = COLUMNS * CELL, ROWS * CELL
@@ -28,7 +28,7 @@ class MotionVision:
         self.contrast = self.light = self.heat = self.landmarks = np.zeros((0, 0), np.float32)
         self.box = np.array([0.0, 0.0, 1.0, 1.0])  # left, top, right, bottom, as shares of the picture
         self.activity = self.age = 0.0
-        self.skipped = 0
+        self.skipped, self.parallax = 0, Parallax()
         self.attention: Attention | None = None
 
     def choose(self, x: float | None) -> None:
@@ -60,12 +60,17 @@ class MotionVision:
         self.activity = cv2.norm(before, contrast, cv2.NORM_L1) / contrast.size
         if not 0 <= time - self.landmarks_time < LANDMARKS_S:
             self.landmarks, self.landmarks_time = landmarks(before), time
-        before, unmoved = follow_camera(before, contrast, self.landmarks), before
-        moving = _moving(before, contrast, flicker=0.15 if before is unmoved else 0.6)
+        (height, width), shift = before.shape, np.zeros(2)
+        if (move := camera_move(before, contrast, self.landmarks)) is not None:
+            before = cv2.warpAffine(before, move, (width, height), borderMode=cv2.BORDER_REPLICATE)
+            shift = (move - np.eye(2, 3)) @ [width / 2, height / 2, 1]
+        moving = _moving(before, contrast, flicker=0.15 if move is None else 0.6)
         if self.attention:
             moving = self.attention.narrow(moving, self.box[3] - self.box[1], elapsed)
         self._follow(moving, elapsed)
-        return self._pool(before, contrast, moving) / np.float32(elapsed) if moving.any() else _STILL
+        motion = self._pool(before, contrast, moving) if moving.any() else _STILL
+        by_camera = self.parallax.explains(motion[: ROWS * COLUMNS * 3].reshape(-1, 3), shift, elapsed)
+        return _STILL if by_camera else motion / np.float32(elapsed)
 
     def _follow(self, moving: np.ndarray, elapsed: float) -> None:
         """Ease the box onto what has moved lately."""

@@ -1,10 +1,13 @@
 """Take the lighting and the camera's own movement out of a picture."""
 
+import math
+
 import cv2
 import numpy as np
 
 WORKING_PIXELS = 40_000
 MIN_LANDMARKS = 4
+PARALLAX_SHARE, PARALLAX_MEMORY_S = 0.6, 1.0
 FLAT = 128  # the value of a pixel as bright as its surroundings
 
 
@@ -35,20 +38,36 @@ def landmarks(contrast: np.ndarray) -> np.ndarray:
     return np.zeros((0, 2), np.float32) if corners is None else corners.reshape(-1, 2)
 
 
-def follow_camera(before: np.ndarray, after: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """`before`, moved to where its landmarks lie in `after`; itself if the camera is still."""
+def camera_move(before: np.ndarray, after: np.ndarray, points: np.ndarray) -> np.ndarray | None:
+    """The 2 x 3 matrix that takes the landmarks of `before` to `after`; None if the camera is still."""
     if len(points) < MIN_LANDMARKS:
-        return before
-    height, width = before.shape
+        return None
     moved, found, _ = cv2.calcOpticalFlowPyrLK(
         before, after, points, None, winSize=(16, 16), maxLevel=1, criteria=(3, 6, 0.02), minEigThreshold=5e-4
     )
     found = found.ravel() > 0
     points, moved = points[found], moved[found]
     if np.count_nonzero(np.abs(moved - points).sum(axis=1) > 0.08) < max(len(points) / 2, MIN_LANDMARKS):
-        return before
+        return None
     matrix, agree = cv2.estimateAffinePartial2D(points, moved, ransacReprojThreshold=0.35, maxIters=40)
     agreed = points[:0] if matrix is None else points[agree.ravel() > 0]
-    if len(agreed) < max(0.4 * len(points), MIN_LANDMARKS) or agreed[:, 0].std() < 0.24 * width:
-        return before  # what moved together is too little, or too narrow, to be the background
-    return cv2.warpAffine(before, matrix, (width, height), borderMode=cv2.BORDER_REPLICATE)
+    if len(agreed) < max(0.4 * len(points), MIN_LANDMARKS) or agreed[:, 0].std() < 0.24 * before.shape[1]:
+        return None  # what moved together is too little, or too narrow, to be the background
+    return matrix
+
+
+class Parallax:
+    """What is near a moving camera goes the same way as the room, but further. A dancer goes their own."""
+
+    def __init__(self) -> None:
+        self.along = self.total = 0.0
+
+    def explains(self, cells: np.ndarray, shift: np.ndarray, elapsed: float) -> bool:
+        """`cells` has an (x, y, speed) in each row, with the room's `shift` taken out."""
+        x, y, speed = cells.sum(axis=0).tolist()
+        along, kept = (
+            np.dot((x, y), shift) / (np.hypot(*shift) + 1e-9),
+            math.exp(-elapsed / PARALLAX_MEMORY_S),
+        )
+        self.along, self.total = kept * self.along + along, kept * self.total + speed
+        return self.along > PARALLAX_SHARE * self.total
