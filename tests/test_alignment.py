@@ -70,7 +70,9 @@ def test_different_dances_say_so_and_pair_their_beats(take):
 
 def test_anchors_pin_moments_against_a_song_and_a_take(take):
     song = write_media(Path("song.wav"), None, drums(np.arange(0.4, 20, 0.5), 20))
-    run("retime", take, "--to", song, "--anchor", "8=0:11,5", "--anchor", "2=5", "-o", "out.mp4")
+    np.savetxt("song.beats", np.arange(0.4, 20, 0.5))
+    to_song = ("retime", take, "--to", song, "--to-beats", "song.beats")
+    run(*to_song, "--anchor", "8=0:11,5", "--anchor", "2=5", "-o", "out.mp4")
     assert moments_in("out.mp4")[[150, 345]] == pytest.approx([2, 8], abs=0.1)
     assert music_beats(Path("out.mp4"))[0] == pytest.approx(0.4, abs=0.02)
     run(
@@ -84,7 +86,6 @@ def test_anchors_pin_moments_against_a_song_and_a_take(take):
         "out.mp4",
     )
     assert moments_in("out.mp4")[[90, 195, 300]] == pytest.approx([3, 6, 10], abs=0.1)
-    np.savetxt("song.beats", np.arange(0.4, 20, 0.5))
     for words, cause in [
         (["--anchor", "1=5", "--anchor", "2=4"], "cross"),
         (["--anchor", "30=4"], "end of take.mp4"),
@@ -92,9 +93,7 @@ def test_anchors_pin_moments_against_a_song_and_a_take(take):
         (["--anchor", "3"], "TAKE_S=TARGET_S"),
         (["--side-by-side"], "no picture"),
     ]:
-        assert cause in refusal(
-            "retime", take, "--to", song, "--to-beats", "song.beats", *words, "-o", "bad.mp4"
-        )
+        assert cause in refusal(*to_song, *words, "-o", "bad.mp4")
 
 
 def test_long_takes_are_matched_in_sections():

@@ -92,9 +92,9 @@ def test_outputs_keep_orientation_duration_and_sound(dance_video, command):
     assert np.median(np.abs(errors_of(music_beats(Path("out.mp4")), 110))) < 0.05
 
 
-@pytest.mark.parametrize("bpm", [96, 128])
-def test_fit_music_lands_on_the_dancers_beats_at_the_same_pitch(dance_video, bpm):
-    run("fit-music", dance_video, song(bpm), "-o", "out.mp4")
+@pytest.mark.parametrize(("bpm", "given"), [(96, False), (128, True)])
+def test_fit_music_lands_on_the_dancers_beats_at_the_same_pitch(dance_video, bpm, given):
+    run("fit-music", dance_video, *(known_song(bpm) if given else [song(bpm)]), "-o", "out.mp4")
     heard, danced = music_beats(Path("out.mp4")), track(dance_video).times
     assert np.median([np.abs(heard - beat).min() for beat in danced]) < 0.015
     assert pitch_of("out.mp4") == pytest.approx(440, abs=3)
@@ -104,7 +104,7 @@ def test_music_plays_under_the_whole_video_and_says_when_it_cannot():
     write_media(
         Path("late.mp4"), [*dance_pictures(0, 5), *dance_pictures(110, 6), *dance_pictures(0, 2)], None
     )
-    assert "too short" not in run("fit-music", "late.mp4", song(116), "-o", "out.mp4").stderr
+    assert "too short" not in run("fit-music", "late.mp4", *known_song(116), "-o", "out.mp4").stderr
     heard = music_beats(Path("out.mp4"))
     assert heard[0] < 0.6 and heard[-1] > 12.3 and np.diff(heard).max() < 0.6
     said = run("retime", "late.mp4", "--to", *known_song(116, option="--to-beats"), "-o", "out.mp4").stderr

@@ -227,6 +227,33 @@ def test_pose_on_somebody_else_does_not_take_the_tempo():
     assert len(beats) > 38 and [beat.bpm for beat in beats] == pytest.approx([120] * len(beats), rel=0.03)
 
 
+def beside_motion(steps, bpm, late_beats=0.0):
+    """Adds pose that is sure of this tempo."""
+    phasors = 0.6 * np.exp(2j * np.pi * (np.arange(len(steps)) / RATE * bpm / 60 - late_beats))
+    return [
+        [*steps[step], Evidence("pose", step, phasor, leads=False)] for step, phasor in enumerate(phasors)
+    ]
+
+
+@pytest.mark.parametrize(("motion_bpm", "pose_bpm", "sent"), [(70, 140, 140), (140, 70, 70), (70, 100, 70)])
+def test_offline_pose_chooses_between_a_tempo_and_its_double_and_nothing_else(motion_bpm, pose_bpm, sent):
+    steps = updates([0.5 * (peak_at(70) + peak_at(140)) + 0.1 * peak_at(motion_bpm)] * 40)
+    decoded = decode_both_ways(beside_motion(steps, pose_bpm), load_models(offline=True), Options())
+    assert {round(decoder.wheel.bpm, -1) for decoder in decoded if decoder.playing} == {sent}
+
+
+def test_pose_at_the_same_tempo_adds_confidence_wherever_it_puts_the_beat():
+    def confidence(pose_bpm, late_beats):
+        decoder = Decoder(load_models(), Options())
+        for motion, pose in beside_motion(updates([0.1 * peak_at(120)] * 20), pose_bpm, late_beats):
+            phasor = 0.3 * np.exp(2j * np.pi * motion.step / RATE * 2)
+            decoder.step([motion._replace(phasor=phasor), pose], Options())
+        return decoder.confidence
+
+    assert confidence(120, 0.5) == pytest.approx(confidence(120, 0))
+    assert confidence(120, 0.5) > confidence(97, 0) + 0.1
+
+
 def test_motion_never_waits_for_pose(monkeypatch):
     class Stuck:
         name, released = "stuck", threading.Event()

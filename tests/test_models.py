@@ -1,6 +1,5 @@
 """The shipped sets: their terms, their range, and plain moves by a figure that they never trained on."""
 
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +9,7 @@ from dancebeat import DancebeatError, Options, Tracker
 from dancebeat.api import track_events
 from dancebeat.core.frames import Observation
 from dancebeat.tracking.model import WEIGHTS, Model
-from harness import live, run, shortfall, write_keypoints
+from harness import live, run, write_keypoints
 from synthetic import drawn, simple_move, watch
 
 
@@ -43,14 +42,9 @@ def test_a_version_1_model_keeps_its_own_range():
         Tracker(Options(model=model)).act("range", 120, 210, time=0)
 
 
-CASES = list(product(["pose", "motion"], ["bounce", "sway", "step"], [45, 78, 131, 210]))
-SILENT = [("motion", "bounce", 45), ("motion", "step", 210)]
-
-
-@pytest.mark.parametrize(
-    ("kind", "move", "bpm"),
-    [shortfall(*case, reason="it is not taken for dancing") if case in SILENT else case for case in CASES],
-)
+@pytest.mark.parametrize("bpm", [45, 78, 131, 210])
+@pytest.mark.parametrize("move", ["bounce", "sway", "step"])
+@pytest.mark.parametrize("kind", ["pose", "motion"])
 def test_plain_moves_are_tracked_over_the_whole_range(kind, move, bpm):
     times = np.arange(0, 20, 1 / 30)
     keypoints = simple_move(0.3 + times * bpm / 60, move, jitter=0.7 * (kind == "pose"))

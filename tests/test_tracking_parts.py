@@ -88,7 +88,12 @@ def test_the_hmm_finds_tempo_and_phase_either_way_and_from_late_evidence(bpm, di
     belief = believing(evidence_at, 10, direction, late_steps)
     peak = find_peak(belief.tempi)
     assert peak.bpm == pytest.approx(bpm, rel=0.01) and 0.8 < peak.mass <= 1
-    assert np.cos(np.angle(belief.phasors[peak.place]) - 2 * np.pi * (direction > 0) * 10 * bpm / 60) > 0.97
+    assert (
+        np.cos(
+            np.angle(belief.outlook().phasors[0, peak.place]) - 2 * np.pi * (direction > 0) * 10 * bpm / 60
+        )
+        > 0.97
+    )
 
 
 def test_the_hmm_keeps_to_its_range_and_gives_up_without_evidence():

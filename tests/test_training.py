@@ -171,9 +171,16 @@ def rehearse(delays):
         write_dance_video(f"takes/{index}.mp4", bpm=96 + 3 * index, seconds=9, sound_late=delay)
 
 
+def label_with_given_beats(delays):
+    """Which spares each worker the seconds that librosa takes to load."""
+    rehearse(delays)
+    for video in Path("takes").iterdir():
+        np.savetxt(video.with_suffix(".beats"), music_beats(video))
+    run("label", "takes", "--beats", "takes")
+
+
 def test_label_and_finetune_learn_a_dancer_who_is_off_the_beat():
-    rehearse([0.14] * 6)
-    run("label", "takes")
+    label_with_given_beats([0.14] * 6)
     assert "--model tuned" in run("train", "--finetune", "examples", "--steps", 50, "-o", "tuned").stdout
     video = write_dance_video("unseen.mp4", bpm=100, seconds=10)
     shipped, tuned = (track(video, Options(model=models)).times for models in ((), (Path("tuned"),)))
@@ -183,10 +190,7 @@ def test_label_and_finetune_learn_a_dancer_who_is_off_the_beat():
 
 
 def test_finetune_is_not_fooled_by_each_clips_own_delay():
-    rehearse([0.14, 0.14, -0.14, -0.14, 0.28, 0.28])
-    for video in Path("takes").iterdir():
-        np.savetxt(video.with_suffix(".beats"), music_beats(video))
-    run("label", "takes", "--beats", "takes")
+    label_with_given_beats([0.14, 0.14, -0.14, -0.14, 0.28, 0.28])
     assert "no better" in run("train", "--finetune", "--steps", 50, "-o", "tuned").stdout
     assert not Path("tuned").exists()
 

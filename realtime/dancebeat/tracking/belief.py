@@ -1,7 +1,6 @@
 """What the evidence says of tempo, over a long time, and of the phase at each tempo, over a short one.
 
-Tempo is a forward-mode HMM over FINE_TEMPI and one state for "no beat". Phase is a resonator at each tempo,
-fed with the networks' phasors, so it is ready the moment that the tempo changes.
+Tempo is a forward-mode HMM over FINE_TEMPI and one state for "no beat". Phase is a resonator at each tempo.
 """
 
 import math
@@ -9,20 +8,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dancebeat.core.grid import RATE
-from dancebeat.tracking.evidence import FINE_TEMPI, HINDSIGHT_STEPS, UPDATE_STEPS, Evidence
+from dancebeat.tracking.evidence import FINE_TEMPI, UPDATE_STEPS, Evidence
+from dancebeat.tracking.resonators import Resonators
 from dancebeat.tracking.tuning import Tuning
 
 _OCTAVES_APART = np.abs(np.log2(FINE_TEMPI[:, None] / FINE_TEMPI))
 _SAME = (_OCTAVES_APART < 0.05).astype(float)  # (tempi, tempi): within 3%
-_SAME_OR_OCTAVE = _SAME + (np.abs(_OCTAVES_APART - 1) < 0.05)
+_OCTAVE = (np.abs(_OCTAVES_APART - 1) < 0.05).astype(float)
+_SAME_OR_OCTAVE = _SAME + _OCTAVE
 
 
 class Outlook(NamedTuple):
     """A belief at one step."""
 
     tempi: np.ndarray  # chances; what they lack of 1 is "no beat"
-    phasors: np.ndarray
+    phasors: np.ndarray  # (streams, tempi)
 
 
 class Peak(NamedTuple):
@@ -35,10 +35,8 @@ class Belief:
     """With `direction` -1 it runs backward in time."""
 
     def __init__(self, tuning: Tuning, bpm: tuple[float, float], direction: int = 1) -> None:
-        self.tuning, self.direction, self.corrected = tuning, direction, False
-        self.turn = np.exp(2j * np.pi * FINE_TEMPI / 60 / RATE)
-        self.hindsight_turn = self.turn**HINDSIGHT_STEPS
-        self.phasors = np.zeros(len(FINE_TEMPI), complex)
+        self.tuning, self.corrected = tuning, False
+        self.resonators = Resonators(direction)
         self.pending = self.support = np.zeros(len(FINE_TEMPI))  # tempo logits: of this update, and of late
         self.steps_to_update = UPDATE_STEPS
         self.limit(*bpm)
@@ -53,19 +51,10 @@ class Belief:
 
     def advance(self) -> None:
         self.steps_to_update -= 1
-        self.phasors = self.phasors * (self._kept * (self.turn if self.direction > 0 else self.turn.conj()))
-
-    @property
-    def _kept(self) -> float:
-        return math.exp(-1 / RATE / self.tuning.phase_memory_s)
+        self.resonators.advance(self.tuning)
 
     def absorb(self, evidence: Evidence, late_steps: int = 0) -> None:
-        hindsight, intake = self.tuning.hindsight, 1 - self._kept
-        phasors = (
-            intake * (1 - hindsight) * evidence.phasor
-            + intake * hindsight * evidence.earlier_phasor * self.hindsight_turn
-        )
-        self.phasors = self.phasors + (phasors * self.turn**late_steps if late_steps else phasors)
+        self.resonators.absorb(evidence, self.tuning, late_steps)
         if evidence.tempo is not None:
             self.pending, self.steps_to_update = self.pending + evidence.tempo, 0
 
@@ -80,15 +69,22 @@ class Belief:
         fresh = jump * with_beat + tuning.from_no_beat * (1 - with_beat)
         no_beat = (1 - with_beat) * (1 - tuning.from_no_beat) + lost * with_beat
         excess = math.hypot(1, self.pending.max(where=self.allowed, initial=0) / tuning.strongest_evidence)
-        latest = self.pending / excess + tuning.coherence_weight * np.abs(self.phasors)
+        coherence, second_coherence = np.abs(self.resonators.phasors)
+        latest = self.pending / excess + tuning.coherence_weight * coherence
         self.support = self.support + (latest - self.support) / tuning.support_updates
         self.pending = np.zeros_like(self.pending)
         logits = latest - tuning.octave_weight * self.outlying - tuning.no_beat_evidence
+        logits -= tuning.second_octave_weight * self._behind_its_octave(second_coherence)
         tempi = (drifted * (1 - jump - lost) * self.allowed + fresh * self.even) * np.exp(
             logits.clip(-30, 30)
         )
         self.tempi = tempi / (tempi.sum() + max(no_beat, 0))
         return True
+
+    def _behind_its_octave(self, coherence: np.ndarray) -> np.ndarray:
+        """Never a gain, so that it chooses between a tempo and its double, and brings in no other."""
+        at_octave = (_OCTAVE * (coherence * self.allowed)).max(axis=1)
+        return (at_octave - (_SAME * coherence).max(axis=1)).clip(0)
 
     def suggest(self, bpm: float) -> None:
         """The operator's word on tempo. Whether anybody dances to it is still for the evidence to say."""
@@ -98,11 +94,12 @@ class Belief:
 
     def outlook(self, future: Outlook | None = None) -> Outlook:
         """`future` is the outlook of a belief that has come back from later steps."""
+        phasors = self.resonators.phasors
         if future is None:
-            return Outlook(self.tempi, self.phasors)
+            return Outlook(self.tempi, phasors.copy())
         tempi = self.tempi * future.tempi * self.allowed.sum()
         no_beat = max(1 - self.tempi.sum(), 0) * max(1 - future.tempi.sum(), 0)
-        return Outlook(tempi / (tempi.sum() + no_beat + 1e-300), (self.phasors + future.phasors) / 2)
+        return Outlook(tempi / (tempi.sum() + no_beat + 1e-300), (phasors + future.phasors) / 2)
 
 
 def find_peak(tempi: np.ndarray, favourite: int | None = None, loyalty: float = 1) -> Peak:

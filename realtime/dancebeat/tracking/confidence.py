@@ -2,14 +2,16 @@
 
 import math
 
+import numpy as np
+
 from dancebeat.tracking.tuning import Tuning
 
 
-def signs(mass: float, support: float, coherence: float, tuning: Tuning) -> tuple[float, ...]:
-    """From the belief's mass at its peak, the latest evidence for that tempo, and its phasor's length."""
+def signs(mass: float, support: float, coherence: np.ndarray, tuning: Tuning) -> tuple[float, ...]:
+    """From the belief's mass at its peak, the latest evidence for that tempo, and each phasor's length."""
     mass = min(max(mass, 1e-3), 1 - 1e-3)
-    of_late = tuning.support_weight * support + tuning.steady_phase_weight * coherence
-    return 1.0, math.log(mass / (1 - mass)) + of_late, coherence
+    of_late = tuning.support_weight * support + tuning.steady_phase_weight * coherence[0]
+    return 1.0, math.log(mass / (1 - mass)) + of_late, *coherence.tolist()
 
 
 def confidence(weights: tuple[float, ...], found: tuple[float, ...]) -> float:

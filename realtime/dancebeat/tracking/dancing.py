@@ -5,6 +5,7 @@ from itertools import groupby
 import numpy as np
 
 from dancebeat.core.grid import RATE
+from dancebeat.tracking.evidence import NOBODY
 from dancebeat.tracking.tuning import Tuning
 
 SHORTEST_DANCE_S = 2.0
@@ -19,8 +20,10 @@ class DancingGate:
     def close(self) -> None:
         self.store, self.open = 0.0, False
 
-    def step(self, vote: float, tuning: Tuning) -> bool:
-        lowest, highest = tuning.dancing_rates
+    def step(self, vote: float, tuning: Tuning, coherence: float = 0) -> bool:
+        (lowest, highest), (unsteady, steady) = tuning.dancing_rates, tuning.steady_coherence
+        if vote > NOBODY:  # the phase rings on after a clear stop
+            vote += tuning.steady_vote * min(max((coherence - unsteady) / (steady - unsteady), 0), 1)
         vote += tuning.benefit_of_doubt * self.open
         self.store = min(max(self.store + min(max(vote, lowest), highest) / RATE, 0), tuning.dancing_full)
         self.open = self.store >= tuning.dancing_start or (self.open and self.store > 0)

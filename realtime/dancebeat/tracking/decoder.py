@@ -18,7 +18,7 @@ class Decoder:
         self.heard: set[str] = set()
         self.belief, self.wheel = Belief(models["pose"].tuning, options.bpm), Flywheel()
         self.peak: Peak | None = None
-        self.phasor = 0j
+        self.phasors, self.phasor = self.belief.outlook().phasors, 0j
         self.signs: tuple[float, ...] = ()
         self.state: State = "idle"
         self.confidence = self.coasted_beats = 0.0
@@ -35,6 +35,11 @@ class Decoder:
     @property
     def likeliest_bpm(self) -> float:
         return self.peak.bpm if self.peak and self.state != "idle" else 0.0
+
+    def phasor_at(self, place: int) -> complex:
+        """Of both streams together, at one of FINE_TEMPI."""
+        leading, second = self.phasors[:, place].tolist()
+        return leading + self.belief.tuning.second_phase_share * second
 
     def coasting_successor(self, options: Options) -> Decoder:
         """One that believes nothing yet, but keeps the beat going meanwhile."""
@@ -68,11 +73,16 @@ class Decoder:
         if updated or not self.peak:
             favourite = self.peak.place if self.peak and self.playing else None
             self.peak = peak = find_peak(tempi, favourite, tuning.loyalty)
-            self.signs = signs(peak.mass, self.belief.support[peak.place], abs(phasors[peak.place]), tuning)
+            self.signs = signs(
+                peak.mass, self.belief.support[peak.place], abs(phasors[:, peak.place]), tuning
+            )
             fitted = tuning.confidence if future is None else tuning.offline_confidence
             self.confidence = confidence(fitted.get(self.streams, tuning.usual_confidence), self.signs)
-        self.phasor, was_playing = complex(phasors[self.peak.place]), self.playing
-        self._decide(self.gate.step(self.vote, tuning) if dancing is None else dancing, options)
+        self.phasors, was_playing = phasors, self.playing
+        self.phasor = self.phasor_at(self.peak.place)
+        if dancing is None:
+            dancing = self.gate.step(self.vote, tuning, abs(phasors[0, self.peak.place]))
+        self._decide(dancing, options)
         if self.state == "locked":
             self.wheel.follow(self.peak.bpm, self.phasor, tuning, afresh=not was_playing)
 

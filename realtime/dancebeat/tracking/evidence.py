@@ -45,3 +45,4 @@ class Evidence(NamedTuple):
     dancing: float = NOBODY  # a vote; above 0 speaks for dancing
     tempo: np.ndarray | None = None  # logits over FINE_TEMPI, once an update
     signals: np.ndarray | None = None  # the movement, for a leading dancer; live only
+    leads: bool = True  # or this is pose beside motion

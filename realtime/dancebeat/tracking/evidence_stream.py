@@ -64,15 +64,21 @@ class _Stream:
         if level < tuning.faint_motion:
             return Evidence(self.model.input, step)
         odds = np.exp(logits[: evidence.TEMPO.start].clip(-30, 30)).reshape(2, -1)
-        share = 1 if self.leads else tuning.second_phase_share
-        now, earlier = (share * (odds @ _TURN) / odds.sum(axis=1)).tolist()
+        now, earlier = (odds @ _TURN / odds.sum(axis=1)).tolist()
         if step - self.first_step < evidence.HINDSIGHT_STEPS:
             earlier = 0
         vigour = math.log(min(max(level / tuning.usual_motion, 0.3), 1))
         dancing = float(logits[evidence.DANCING]) + tuning.vigour_weight * vigour - tuning.dancing_bias
         vote = evidence.NOBODY if stopped else dancing
         return Evidence(
-            self.model.input, step, now, earlier, vote, tempo, signals if self.model.streams else None
+            self.model.input,
+            step,
+            now,
+            earlier,
+            vote,
+            tempo,
+            signals if self.model.streams else None,
+            self.leads,
         )
 
     def _tempo(self, signals: np.ndarray, logits: np.ndarray) -> np.ndarray | None:

@@ -80,7 +80,7 @@ class Leader:
         elif stir.move and len(moves) >= options.count_in:
             self._count([move.time for move in moves], 0)
         elif self.clear_beats > options.count_in and not self.count_in.travels_since(stir.time - 2):
-            phase = cmath.phase(decoder.belief.phasors[self.gliding.peak.place]) / math.tau % 1
+            phase = cmath.phase(decoder.phasor_at(self.gliding.peak.place)) / math.tau % 1
             self.pulse = Timeline(stir.time, phase - 1 - (phase > 0.6), self.gliding.peak.bpm)
         else:
             return None
@@ -123,7 +123,7 @@ class Leader:
     def _glide(self, time: float, decoder: Decoder) -> None:
         peak, position = self.gliding.peak, self.pulse.beat_at(time)
         octave = 2.0 ** round(math.log2(self.pulse.bpm / peak.bpm))
-        phasor = complex(decoder.belief.phasors[peak.place]) * (octave == 1)
+        phasor = decoder.phasor_at(peak.place) * (octave == 1)
         behind = wrap(cmath.phase(phasor) / math.tau - position) * abs(phasor)
         bpm = peak.bpm * (octave if 40 <= octave * peak.bpm <= 220 else 1)
         self.pulse = Timeline(time, position, bent(bpm, behind, 0.3, 0.015))

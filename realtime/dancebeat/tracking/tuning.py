@@ -9,9 +9,6 @@ from typing import NamedTuple
 class Tuning:
     """The defaults are for live motion."""
 
-    # Streams watch the same dancer, so a second one's phase adds less than a whole.
-    second_phase_share: float = 0.5
-
     # Levels of motion, in box heights a second.
     usual_motion: float = 0.03  # of dancing
     faint_motion: float = 0.003  # lamps and a shaking camera leave less than this behind, however rhythmic
@@ -25,6 +22,7 @@ class Tuning:
     coherence_weight: float = 0.0  # of how steadily the networks' phase turns at a tempo
     no_beat_evidence: float = -0.12
     octave_weight: float = 0.75  # of two octaves, the one nearer the middle of the range is preferred
+    second_octave_weight: float = 0.0  # and the one at which the phase of pose beside motion is steadier
 
     # Belief in a tempo. The chances are for each update.
     drift: float = 0.027  # to each neighbouring tempo
@@ -36,6 +34,8 @@ class Tuning:
 
     # Phase.
     phase_memory_s: float = 0.8
+    second_memory_s: float = 3.0  # beside motion, pose comes less often, and is less sure
+    second_phase_share: float = 0.35
     hindsight: float = 0.3  # share of the phase that comes from half a second ago
     gain: float = 2.5  # share of an error that is made up in a beat, when the phase is certain
     bend: float = 0.016  # the most that a beat is stretched for that
@@ -46,6 +46,8 @@ class Tuning:
     # Whether anybody dances. Votes fill and drain a store, which is measured in logit-seconds.
     dancing_bias: float = 1.4  # the logit that speaks neither for dancing nor against it
     vigour_weight: float = 0.85  # of the log of the motion's level: people who do not dance move less
+    steady_vote: float = 3.0  # added live for a phase that turns very steadily, however small the move
+    steady_coherence: tuple[float, float] = (0.45, 0.65)  # where that begins to count, and counts in full
     dancing_start: float = 0.54
     dancing_full: float = 1.6
     benefit_of_doubt: float = 1.2  # added to each vote once somebody has danced
@@ -79,6 +81,7 @@ _POSE = Tuning(
     trim_rate=0.06,
     tempo_smoothing_s=4.5,
     dancing_bias=2.0,
+    steady_vote=0.0,
     dancing_start=0.6,
     dancing_full=2.0,
     support_weight=0.0,
@@ -90,6 +93,7 @@ _OFFLINE = Tuning(
     network_weight=0.0,
     no_beat_evidence=-0.22,
     octave_weight=0.1,
+    second_octave_weight=1.0,
     drift=0.017,
     jump=2e-5,
     to_no_beat=2.5e-4,
@@ -143,7 +147,7 @@ LEADING = Gliding()
 # but the motion ones are quick to take anybody for a dancer.
 VERSION_1 = {
     "pose": {"network_weight": 0.3, "certain_bend": 0.3},
-    "motion": {"network_weight": 0.1, "certain_bend": 0.3, "dancing_bias": 3.5},
+    "motion": {"network_weight": 0.1, "certain_bend": 0.3, "dancing_bias": 3.5, "steady_vote": 0.0},
 }
 
 
