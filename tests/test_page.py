@@ -32,22 +32,29 @@ NOTE_WHAT_IS_SENT = """() => {
 pytestmark = needs("chromium")
 
 
-@pytest.fixture
-def visit():
-    """Opens a tab. No script on any of them may fail."""
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    expect.set_options(timeout=60_000)
+    private = os.environ | {"XDG_CONFIG_HOME": str(tmp_path_factory.mktemp("config"))}
     with sync_playwright() as playwright:
-        browser, errors = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET), []
-        expect.set_options(timeout=60_000)
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET, env=private)
 
-        def open_tab(port, host="127.0.0.1", ending="", **device):
-            tab = browser.new_page(**device)
-            tab.on("pageerror", errors.append)
-            tab.goto(f"http://{host}:{port}/{ending}")
-            return tab
 
-        yield open_tab
-        browser.close()
-        assert not errors
+@pytest.fixture
+def visit(browser):
+    """Opens a tab that shares nothing with the others. No script on any of them may fail."""
+    errors = []
+
+    def open_tab(port, host="127.0.0.1", ending="", **device):
+        tab = browser.new_page(**device)
+        tab.on("pageerror", errors.append)
+        tab.goto(f"http://{host}:{port}/{ending}")
+        return tab
+
+    yield open_tab
+    for context in browser.contexts:
+        context.close()
+    assert not errors
 
 
 @pytest.fixture
