@@ -188,21 +188,20 @@ def test_check_sync_on_a_folder():
     write_dance_video("clips/c.mp4", 110, 10, sound_bpm=124)
     write_media(Path("clips/d.mp4"), dance_pictures(0, 10), drums(np.arange(0, 10, 0.5), 10))
     write_media(Path("clips/e.mp4"), dance_pictures(110, 2), None)
-    a, b, *_, e = rows = json.loads(run("check-sync", "clips", "--json", status=1).stdout)
-    assert [row["verdict"] for row in rows] == ["in_sync", "out_of_sync", "out_of_sync", "unsure", "unsure"]
+    write_dance_video("clips/f.mp4", 120, 10, sound_late=0.25)
+    a, b, *_, e, f = rows = json.loads(run("check-sync", "clips", "--json", status=1).stdout)
+    assert [row["verdict"] for row in rows] == ["in_sync", *["out_of_sync"] * 2, *["unsure"] * 3]
     assert b["offset_ms"] - a["offset_ms"] == pytest.approx(180, abs=20)
-    assert "no sound track" in e["reason"]
+    assert "no sound track" in e["reason"] and "off-beat" in f["reason"]
 
 
-def test_half_a_beat_is_unsure_unless_the_beats_are_given():
+def test_given_beats_settle_half_a_beat():
     write_dance_video("off.mp4", 120, 10, sound_late=0.25)
     np.savetxt("off.beats", np.arange(20) / 2)
 
     def check(*words):
         return json.loads(run("check-sync", "off.mp4", "--json", *words).stdout)[0]
 
-    tracked = check()
-    assert tracked["verdict"] == "unsure" and "off-beat" in tracked["reason"]
     assert check("--beats", "off.beats", "--offset", 20)["verdict"] == "out_of_sync"
     assert check("--beats", "off.beats", "--offset", 250)["verdict"] == "in_sync"
 

@@ -19,7 +19,7 @@ from dancebeat.tracking.evidence import FINE_TEMPI, UPDATE_STEPS, Evidence
 from dancebeat.tracking.model import load_models
 from dancebeat.tracking.offline import decode_both_ways
 from dancebeat.vision import observer
-from harness import dance_pictures, errors_of, peak_at, run, tempo_of
+from harness import dance_pictures, errors_of, ffmpeg, needs, peak_at, run, tempo_of
 from synthetic import drawn, simple_move, watch
 
 
@@ -195,10 +195,10 @@ def test_offline_starts_afresh_after_a_jump_in_time():
     assert len(times[times > 599]) > 11 and np.abs(errors_of(times[times > 599] - 600, 97)).max() < 0.07
 
 
+@needs("ffmpeg")
 def test_offline_marks_the_weak_stretches_of_a_real_dance(shared):
-    summary = run(
-        "track", shared / "data/videos/couple107.mp4", "--format", "csv", "--plot", "-o", "."
-    ).stdout
+    silent = ffmpeg("-i", shared / "data/videos/couple107.mp4", "-an", "-c", "copy", "couple107.mp4")
+    summary = run("track", silent, "--format", "csv", "--plot", "-o", ".").stdout
     start, end = map(int, re.search(r"weak at (\d+)-(\d+)", summary).groups())
     time, _, confidence = np.loadtxt("couple107.csv", delimiter=",", skiprows=1).T
     assert confidence[(time > start + 0.5) & (time < end - 0.5)].max() < Options.min_confidence

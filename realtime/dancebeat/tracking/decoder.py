@@ -18,7 +18,7 @@ class Decoder:
         self.heard: set[str] = set()
         self.belief, self.wheel = Belief(models["pose"].tuning, options.bpm), Flywheel()
         self.peak: Peak | None = None
-        self.phasors, self.phasor = self.belief.outlook().phasors, 0j
+        self.phasors = self.belief.outlook().phasors
         self.signs: tuple[float, ...] = ()
         self.state: State = "idle"
         self.confidence = self.coasted_beats = 0.0
@@ -35,6 +35,10 @@ class Decoder:
     @property
     def likeliest_bpm(self) -> float:
         return self.peak.bpm if self.peak and self.state != "idle" else 0.0
+
+    @property
+    def phasor(self) -> complex:
+        return self.phasor_at(self.peak.place) if self.peak else 0j
 
     def phasor_at(self, place: int) -> complex:
         """Of both streams together, at one of FINE_TEMPI."""
@@ -69,19 +73,17 @@ class Decoder:
             self.belief.absorb(found, self.step_number - found.step)
         self.vote = leading_vote(evidence, leading, self.vote)
         updated = self.belief.weigh_tempo()
-        tempi, phasors = self.belief.outlook(future)
+        tempi, self.phasors = self.belief.outlook(future)
         if updated or not self.peak:
             favourite = self.peak.place if self.peak and self.playing else None
             self.peak = peak = find_peak(tempi, favourite, tuning.loyalty)
-            self.signs = signs(
-                peak.mass, self.belief.support[peak.place], abs(phasors[:, peak.place]), tuning
-            )
+            support, coherence = self.belief.support[peak.place], abs(self.phasors[:, peak.place])
+            self.signs = signs(peak.mass, support, coherence, tuning)
             fitted = tuning.confidence if future is None else tuning.offline_confidence
             self.confidence = confidence(fitted.get(self.streams, tuning.usual_confidence), self.signs)
-        self.phasors, was_playing = phasors, self.playing
-        self.phasor = self.phasor_at(self.peak.place)
+        was_playing = self.playing
         if dancing is None:
-            dancing = self.gate.step(self.vote, tuning, abs(phasors[0, self.peak.place]))
+            dancing = self.gate.step(self.vote, tuning, abs(self.phasors[0, self.peak.place]))
         self._decide(dancing, options)
         if self.state == "locked":
             self.wheel.follow(self.peak.bpm, self.phasor, tuning, afresh=not was_playing)
