@@ -201,6 +201,5 @@ def test_label_leaves_out_a_clip_that_disagrees_and_finetune_wants_enough_videos
     rehearse([0, 0.02, 0.17, -0.01])
     assert "Left out takes/2.mp4" in refusal("label", "takes")
     assert sorted(path.name[0] for path in Path("examples").iterdir()) == ["0", "1", "3"]
-    np.savetxt("2.beats", music_beats(Path("takes/2.mp4")))
-    assert "Left out takes/2.mp4" in refusal("label", "takes/2.mp4", "--beats", "2.beats")
+    assert "Left out takes/2.mp4" in refusal("label", "takes/2.mp4")
     assert "at least 6" in refusal("train", "--finetune")
