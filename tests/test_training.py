@@ -22,7 +22,7 @@ from dancebeat_models.data.sets import read_data_set
 from dancebeat_models.export import export, load_network
 from dancebeat_models.losses import periodicity_loss
 from dancebeat_models.network import Network, Shape
-from dancebeat_models.recipes import RECIPES, Recipe
+from dancebeat_models.recipes import Recipe
 from harness import errors_of, refusal, run, tempo_of, write_dance_video, write_keypoints
 
 
@@ -129,14 +129,12 @@ def test_a_free_recipe_learns_nothing_from_aist(download):
         joints = animate(style, lambda: beats, np.random.default_rng(0))
         np.savez(f"cmu/{name}.npz", fps=60, joints=np.int16(1000 * joints))
     assert read_data_set(Path("cmu"))[0].bpm == pytest.approx(90, rel=0.02)
-    recipe, cmu, aist = replace(RECIPES["free-pose"], steps=2), *map(read_data_set, (Path("cmu"), download))
-    run("train", download, "cmu", "--recipe", "free-pose", "--steps", 2, "-o", "both")
-    training.train(recipe, cmu, Path("alone"))
+    for folder, data in (("both", [download, "cmu"]), ("alone", ["cmu"])):
+        run("train", *data, "--recipe", "free-pose", "--steps", 2, "-o", folder)
     for name in ("pose.onnx", "pose-two-way.onnx"):
         assert Path("both", name).read_bytes() == Path("alone", name).read_bytes()
         assert Model(Path("both", name)).licence == "MIT"
-    with pytest.raises(DancebeatError, match="CMU folder"):
-        training.train(recipe, aist, Path("none"))
+    assert "CMU folder" in refusal("train", download, "--recipe", "free-pose")
 
 
 def test_the_papers_recipe_learns_and_loads(download):
