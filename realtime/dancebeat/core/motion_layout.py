@@ -16,6 +16,11 @@ SIGNED = _CELLS[..., :2].ravel()
 UPPER_HALF = np.r_[_CELLS[: ROWS // 2].ravel(), _DIRECTIONS[0]]
 
 
+def cells_of(motion: np.ndarray) -> np.ndarray:
+    """An (x, y, speed) in each row."""
+    return motion[: _CELLS.size].reshape(-1, 3)
+
+
 def mirror_motion(motion: np.ndarray) -> np.ndarray:
     """Of (time, MOTION_SIZE)."""
     mirrored = motion[:, _MIRROR]

@@ -74,7 +74,8 @@ class Belief:
         self.support = self.support + (latest - self.support) / tuning.support_updates
         self.pending = np.zeros_like(self.pending)
         logits = latest - tuning.octave_weight * self.outlying - tuning.no_beat_evidence
-        logits -= tuning.second_octave_weight * self._behind_its_octave(second_coherence)
+        if tuning.second_octave_weight:
+            logits -= tuning.second_octave_weight * self._behind_its_octave(second_coherence)
         tempi = (drifted * (1 - jump - lost) * self.allowed + fresh * self.even) * np.exp(
             logits.clip(-30, 30)
         )

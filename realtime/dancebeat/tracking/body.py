@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dancebeat.core.motion_layout import COLUMNS, ROWS
+from dancebeat.core.motion_layout import COLUMNS, ROWS, cells_of
 from dancebeat.core.skeleton import HIPS, JOINTS, SHOULDERS
 
 CELL_SHARE = 0.4  # of a moving cell that the body fills
@@ -48,8 +48,8 @@ class _Body:
 
 class MotionBody(_Body):
     def step(self, elapsed: float, motion: np.ndarray) -> Velocities:
-        cells = motion[: 3 * len(_CELLS)]
-        return self._sum_up(elapsed, (cells[::3] + 1j * cells[1::3]) * (elapsed / CELL_SHARE), _CELLS_INWARD)
+        x, y, _ = cells_of(motion).T
+        return self._sum_up(elapsed, (x + 1j * y) * (elapsed / CELL_SHARE), _CELLS_INWARD)
 
 
 class JointBody(_Body):

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from dancebeat.core.grid import MAX_GAP_S
-from dancebeat.core.motion_layout import COLUMNS, DIRECTIONS, MOTION_SIZE, ROWS
+from dancebeat.core.motion_layout import COLUMNS, DIRECTIONS, MOTION_SIZE, ROWS, cells_of
 from dancebeat.vision.attention import Attention
 from dancebeat.vision.stabilising import FLAT, Parallax, camera_move, landmarks, shrink, split_light
 
@@ -69,7 +69,7 @@ class MotionVision:
             moving = self.attention.narrow(moving, self.box[3] - self.box[1], elapsed)
         self._follow(moving, elapsed)
         motion = self._pool(before, contrast, moving) if moving.any() else _STILL
-        by_camera = self.parallax.explains(motion[: ROWS * COLUMNS * 3].reshape(-1, 3), shift, elapsed)
+        by_camera = self.parallax.explains(cells_of(motion), shift, elapsed)
         return _STILL if by_camera else motion / np.float32(elapsed)
 
     def _follow(self, moving: np.ndarray, elapsed: float) -> None:

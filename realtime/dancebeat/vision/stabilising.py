@@ -65,9 +65,7 @@ class Parallax:
     def explains(self, cells: np.ndarray, shift: np.ndarray, elapsed: float) -> bool:
         """`cells` has an (x, y, speed) in each row, with the room's `shift` taken out."""
         x, y, speed = cells.sum(axis=0).tolist()
-        along, kept = (
-            np.dot((x, y), shift) / (np.hypot(*shift) + 1e-9),
-            math.exp(-elapsed / PARALLAX_MEMORY_S),
-        )
+        along = np.dot((x, y), shift) / (np.hypot(*shift) + 1e-9)
+        kept = math.exp(-elapsed / PARALLAX_MEMORY_S)
         self.along, self.total = kept * self.along + along, kept * self.total + speed
         return self.along > PARALLAX_SHARE * self.total
