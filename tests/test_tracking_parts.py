@@ -1,4 +1,4 @@
-"""The grid, the spectrum, fusion and the HMM, each alone."""
+"""The grid, recurrence, fusion and the HMMs, each alone."""
 
 import numpy as np
 import pytest
@@ -10,8 +10,8 @@ from dancebeat.core.skeleton import MIRRORED
 from dancebeat.tracking.belief import Belief, find_peak
 from dancebeat.tracking.evidence import FINE_TEMPI, UPDATE_STEPS, Evidence
 from dancebeat.tracking.features import PoseFeatures, features_of
-from dancebeat.tracking.recurrence import Recurrence
-from dancebeat.tracking.spectrum import Spectrum
+from dancebeat.tracking.gliding import GlidingTempo
+from dancebeat.tracking.recurrence import Recurrence, comb
 from dancebeat.tracking.tuning import Tuning
 from harness import peak_at
 from synthetic import choreography
@@ -31,29 +31,35 @@ def test_the_grid_joins_neither_a_long_gap_nor_an_unseen_joint():
     assert np.flatnonzero(steps[:, 0, 2]).tolist() == [0, 6, 36]
 
 
-@pytest.mark.parametrize("bpm", [47, 97, 128, 205])
-def test_the_spectrum_finds_a_pulse_in_noise(bpm):
-    rng, spectrum = np.random.default_rng(bpm), Spectrum()
-    cycles = np.arange(20 * RATE)[:, None] / RATE * bpm / 60 + rng.random(20)
-    answers = [
-        spectrum.push(signals) for signals in np.cos(2 * np.pi * cycles) + rng.normal(0, 2, cycles.shape)
-    ]
-    logits = sum(answer for answer in answers if answer is not None)
-    assert FINE_TEMPI[logits.argmax()] == pytest.approx(bpm, rel=0.02)
+def repeats_in(signals):
+    recurrence = Recurrence(mirror=np.negative)
+    return [found for step in signals if (found := recurrence.push(step)) is not None]
 
 
 def recurring_tempo(signals):
-    recurrence = Recurrence(Tuning().repeat_weights, mirror=np.negative)
-    return FINE_TEMPI[sum(found for step in signals if (found := recurrence.push(step)) is not None).argmax()]
+    return FINE_TEMPI[(comb(Tuning().repeat_weights) @ sum(repeats_in(signals))).argmax()]
+
+
+def repeated_move(rng, beats):
+    parts = rng.normal(size=(40, 5))
+    return np.transpose([np.interp(beats, np.arange(5) / 5, part, period=1) for part in parts])
+
+
+@pytest.mark.parametrize(("first", "last"), [(47, 47), (205, 205), (90, 140), (170, 100)])
+def test_a_gliding_tempo_keeps_up_with_a_ramp(first, last):
+    rng, gliding = np.random.default_rng(first), GlidingTempo()
+    bpm = np.r_[np.full(8 * RATE, first), np.geomspace(first, last, 12 * RATE)]
+    move = repeated_move(rng, np.cumsum(bpm) / RATE / 60)
+    for repeats in repeats_in(move + rng.normal(0, 0.7, move.shape)):
+        gliding.push(repeats, (40, 220))
+    assert gliding.peak.bpm == pytest.approx(last, rel=0.02)
 
 
 @pytest.mark.parametrize("bpm", [47, 97, 128, 205])
 @pytest.mark.parametrize("mirrored", [False, True])
 def test_recurrence_finds_a_move_that_comes_again_or_changes_sides(bpm, mirrored):
     rng, beats = np.random.default_rng(bpm), np.arange(30 * RATE) / RATE * bpm / 60
-    move = np.transpose(
-        [np.interp(beats, np.arange(5) / 5, part, period=1) for part in rng.normal(size=(40, 5))]
-    )
+    move = repeated_move(rng, beats)
     side = (-1) ** (beats.astype(int) * mirrored)
     assert recurring_tempo(move * side[:, None] + rng.normal(0, 0.7, move.shape)) == pytest.approx(
         bpm, rel=0.02

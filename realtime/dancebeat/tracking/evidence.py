@@ -44,5 +44,5 @@ class Evidence(NamedTuple):
     earlier_phasor: complex = 0
     dancing: float = NOBODY  # a vote; above 0 speaks for dancing
     tempo: np.ndarray | None = None  # logits over FINE_TEMPI, once an update
-    signals: np.ndarray | None = None  # the movement, for a leading dancer; live only
+    repeats: np.ndarray | None = None  # by lag, once an update; a leading dancer needs other combs
     leads: bool = True  # or this is pose beside motion

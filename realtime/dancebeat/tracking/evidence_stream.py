@@ -17,7 +17,7 @@ from dancebeat.tracking.evidence import Evidence
 from dancebeat.tracking.gauges import GAUGES, Reading
 from dancebeat.tracking.model import Model
 from dancebeat.tracking.networks import open_network
-from dancebeat.tracking.recurrence import Recurrence
+from dancebeat.tracking.recurrence import Recurrence, comb
 
 SLOW_GAP_S = 0.21  # a stream that is slower than this only disturbs the leading one
 _TURN = np.exp(2j * np.pi * np.arange(evidence.PHASES) / evidence.PHASES)
@@ -42,7 +42,7 @@ class _Stream:
         self.grid = Grid(RATE, keypoints=model.input == "pose")
         self.grid.steps = self.first_step = self.step = first_step
         self.waiting: deque[Reading] = deque()  # for the network to answer
-        self.recurrence = Recurrence(model.tuning.repeat_weights, self.gauge.mirror)
+        self.recurrence = Recurrence(self.gauge.mirror)
         self.tempo_logits = deque[np.ndarray](maxlen=evidence.UPDATE_STEPS)
         self.seen, self.leads = -math.inf, True
 
@@ -60,7 +60,8 @@ class _Stream:
         _, level, stopped, signals = self.waiting.popleft()
         tuning, step = self.model.tuning, self.step
         self.step += 1
-        tempo = self._tempo(signals, logits) if self.leads else None
+        self.tempo_logits.append(logits[evidence.TEMPO])
+        repeats = self.recurrence.push(signals) if self.leads else None
         if level < tuning.faint_motion:
             return Evidence(self.model.input, step)
         odds = np.exp(logits[: evidence.TEMPO.start].clip(-30, 30)).reshape(2, -1)
@@ -70,22 +71,12 @@ class _Stream:
         vigour = math.log(min(max(level / tuning.usual_motion, 0.3), 1))
         dancing = float(logits[evidence.DANCING]) + tuning.vigour_weight * vigour - tuning.dancing_bias
         vote = evidence.NOBODY if stopped else dancing
-        return Evidence(
-            self.model.input,
-            step,
-            now,
-            earlier,
-            vote,
-            tempo,
-            signals if self.model.streams else None,
-            self.leads,
-        )
+        tempo = None if repeats is None else self._tempo(repeats)
+        return Evidence(self.model.input, step, now, earlier, vote, tempo, repeats, self.leads)
 
-    def _tempo(self, signals: np.ndarray, logits: np.ndarray) -> np.ndarray | None:
-        self.tempo_logits.append(logits[evidence.TEMPO])
-        if (repeats := self.recurrence.push(signals)) is None:
-            return None
-        return repeats + self.model.tuning.network_weight * self._network_tempo()
+    def _tempo(self, repeats: np.ndarray) -> np.ndarray:
+        tuning = self.model.tuning
+        return comb(tuple(tuning.repeat_weights)) @ repeats + tuning.network_weight * self._network_tempo()
 
     def _network_tempo(self) -> np.ndarray:
         """Log-odds against an even guess. They have a floor, because a network can be sure and wrong."""

@@ -1,42 +1,50 @@
 """The tempo of a leading dancer whose moves cannot be counted: an HMM over tempo and its rate of change."""
 
+import math
+from functools import cache
+
 import numpy as np
 
+from dancebeat.core.grid import RATE
 from dancebeat.tracking.belief import Peak, find_peak
-from dancebeat.tracking.evidence import FINE_TEMPI
-from dancebeat.tracking.spectrum import Spectrum
+from dancebeat.tracking.evidence import FINE_TEMPI, UPDATE_STEPS
+from dancebeat.tracking.recurrence import comb
 from dancebeat.tracking.tuning import LEADING
 
-GLIDES = np.array([-1, 0, 1])  # tempo bins in an update
-_TURNS = np.array([[0.8, 0.2, 0], [0.2, 0.6, 0.2], [0, 0.2, 0.8]])  # from one glide to another
-GLIDE_COST = 0.13  # a logit, so that a steady tempo is preferred
-AHEAD = 1.5  # updates by which the evidence is behind
+GLIDES = np.array([-1, -0.5, 0, 0.5, 1])  # tempo bins in an update
+BIN = math.log(FINE_TEMPI[1] / FINE_TEMPI[0])
+AHEAD = 1.0  # updates by which the evidence is behind
+
+
+def _spread(places: np.ndarray, chance: float) -> np.ndarray:
+    """(to, from): each state goes to its place, and by `chance` to either side of that."""
+    odds = chance ** np.square(np.arange(len(places))[:, None] - places)
+    return odds / odds.sum(axis=0)
+
+
+@cache
+def _model() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """How one glide turns into another, and for each glide how the tempo moves and where its repeats lie."""
+    moves = [_spread(np.arange(len(FINE_TEMPI)) + glide, LEADING.drift) for glide in GLIDES]
+    combs = [comb(LEADING.repeat_weights, glide * BIN * RATE / UPDATE_STEPS) for glide in GLIDES]
+    return _spread(np.arange(len(GLIDES)), LEADING.turn), np.array(moves), np.array(combs)
 
 
 class GlidingTempo:
     def __init__(self) -> None:
-        self.spectra = [Spectrum(glide) for glide in GLIDES]
         self.chances = np.zeros((len(GLIDES), len(FINE_TEMPI)))
         self.peak = Peak(0, 120, 0)
 
-    def push(self, signals: np.ndarray, bpm: tuple[float, float]) -> None:
-        logits = [found for spectrum in self.spectra if (found := spectrum.push(signals)) is not None]
-        if not logits:
-            return
-        drift = [LEADING.drift, 1 - 2 * LEADING.drift, LEADING.drift]
-        moved = [
-            np.convolve(np.roll(row, by), drift, "same") for row, by in zip(_TURNS @ self.chances, GLIDES)
-        ]
-        evidence = LEADING.weight * np.array(logits) - GLIDE_COST * np.abs(GLIDES)[:, None]
-        allowed = (bpm[0] <= FINE_TEMPI) & (bpm[1] >= FINE_TEMPI)
-        chances = (
-            (np.array(moved) + LEADING.jump / self.chances.size) * allowed * np.exp(evidence.clip(-30, 30))
-        )
+    def push(self, repeats: np.ndarray, bpm: tuple[float, float]) -> None:
+        turns, moves, combs = _model()
+        allowed, logits = (bpm[0] <= FINE_TEMPI) & (bpm[1] >= FINE_TEMPI), combs @ repeats
+        logits /= math.hypot(1, logits.max(where=allowed, initial=0) / LEADING.strongest_evidence)
+        odds = allowed * np.exp(logits.clip(-30, 30) - LEADING.glide_cost * np.abs(GLIDES)[:, None])
+        chances = (np.matvec(moves, turns @ self.chances) + LEADING.jump / self.chances.size) * odds
         self.chances = chances / chances.sum()
         peak = find_peak(self.chances.sum(axis=0))
         near = self.chances[:, max(peak.place - 3, 0) : peak.place + 4].sum(axis=1)
-        ahead = (FINE_TEMPI[1] / FINE_TEMPI[0]) ** (AHEAD * (GLIDES @ near) / near.sum())
-        self.peak = peak._replace(bpm=float(peak.bpm * ahead))
+        self.peak = peak._replace(bpm=peak.bpm * math.exp(AHEAD * BIN * (GLIDES @ near) / near.sum()))
 
     def suggest(self, bpm: float) -> None:
         odds = np.exp(-0.5 * (np.log(FINE_TEMPI / bpm) / 0.02) ** 2) + 1e-12

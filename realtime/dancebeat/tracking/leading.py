@@ -41,25 +41,31 @@ class Leader:
         self.speed = self.usual_speed = 0.0
         self.moved = self.stopped = self.last_move = -math.inf
         self.gap = self.raggedness = self.earlier_bpm = 0.0
-        self.clear_beats = self.unsure_beats = 0.0  # for how long the tempo has been clear, or has not
+        self.danced_beats = self.unsure_beats = (
+            0.0  # since the dancing began, and since a tempo was last clear
+        )
 
     @property
     def counted(self) -> int:
         return 0 if self.playing else len(self.count_in.moves)
 
     @property
+    def clear(self) -> bool:
+        return bool(self.danced_beats) and self.gliding.peak.mass > CLEAR_TEMPO
+
+    @property
     def state(self) -> State:
         if self.playing:
             return "coasting" if self.unsure_beats else "locked"
-        return "searching" if self.counted or self.clear_beats else "idle"
+        return "searching" if self.counted or self.danced_beats else "idle"
 
     @property
     def confidence(self) -> float:
-        return 1 - self.raggedness if self.clock else min(self.gliding.peak.mass, 1) * bool(self.clear_beats)
+        return 1 - self.raggedness if self.clock else min(self.gliding.peak.mass, 1) * self.clear
 
     def hear(self, found: Evidence, options: Options) -> None:
-        if found.signals is not None:
-            self.gliding.push(found.signals, options.bpm)
+        if found.repeats is not None:
+            self.gliding.push(found.repeats, options.bpm)
 
     def step(self, stir: Stir, decoder: Decoder, options: Options) -> Cue | None:
         self.count_in.step(stir, options.bpm, int(options.count_in))
@@ -68,18 +74,18 @@ class Leader:
             self.moved = stir.time
         if self.moved == stir.time or not self.playing:
             self.usual_speed += (self.speed - self.usual_speed) * min(stir.elapsed / 1.5, 1)
-        peak = self.gliding.peak
-        clear = decoder.gate.open and peak.mass > CLEAR_TEMPO
-        self.clear_beats = (self.clear_beats + stir.elapsed * peak.bpm / 60) * clear
+        self.danced_beats += stir.elapsed * self.gliding.peak.bpm / 60
+        self.danced_beats *= decoder.gate.open
         return self._play(stir, decoder, options) if self.playing else self._wait(stir, decoder, options)
 
     def _wait(self, stir: Stir, decoder: Decoder, options: Options) -> Cue | None:
         holding, moves = stir.time - self.stopped < SHORT_HOLD_S, self.count_in.moves
-        if holding and stir.move and not self.count_in.travels_since(self.stopped):
+        travels = self.count_in.travels_since
+        if holding and stir.move and not travels(self.stopped):
             self._count([stir.move.time - 60 / self.pulse.bpm, stir.move.time], 0)
         elif stir.move and len(moves) >= options.count_in:
             self._count([move.time for move in moves], 0)
-        elif self.clear_beats > options.count_in and not self.count_in.travels_since(stir.time - 2):
+        elif self.clear and self.danced_beats > options.count_in and not travels(stir.time - 2):
             phase = cmath.phase(decoder.phasor_at(self.gliding.peak.place)) / math.tau % 1
             self.pulse = Timeline(stir.time, phase - 1 - (phase > 0.6), self.gliding.peak.bpm)
         else:
@@ -107,9 +113,9 @@ class Leader:
             self._count([move.time for move in moves], round(self.pulse.beat_at(stir.move.time)) + 1)
         if self.raggedness >= RAGGED or stir.time - self.last_move > LOST_BEATS * beat_s:
             self.clock = None
-        if not self.clock and self.clear_beats:
+        if not self.clock and self.clear:
             self._glide(stir.time, decoder)
-        self.unsure_beats = 0 if self.clock or self.clear_beats else self.unsure_beats + stir.elapsed / beat_s
+        self.unsure_beats = 0 if self.clock or self.clear else self.unsure_beats + stir.elapsed / beat_s
         frozen = stir.time - self.moved > FREEZE_BEATS * beat_s
         if not frozen and self.unsure_beats <= options.coast * options.beats_per_bar:
             return None

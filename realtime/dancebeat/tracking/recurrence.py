@@ -1,7 +1,7 @@
 """Evidence of tempo from moves that come again, as they were or mirrored. It has learned nothing."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -29,11 +29,16 @@ def _band_pass() -> np.ndarray:
 
 
 @cache
-def _comb(weights: tuple[float, ...]) -> np.ndarray:
-    """(tempi, lags): how much more alike moments are at whole beats apart than just beside that."""
+def comb(weights: tuple[float, ...], glide: float = 0) -> np.ndarray:
+    """(tempi, lags): how much more alike moments are at whole beats apart than just beside that.
+
+    With `glide`, the tempo has been rising by that share in a second, so earlier beats were longer.
+    """
 
     def at(beats: float) -> np.ndarray:
-        return cubic_weights(beats * 60 * RATE / FINE_TEMPI, np.arange(LAGS))
+        steps = beats * 60 * RATE / FINE_TEMPI
+        steps *= 1 + glide * steps / RATE / 2
+        return cubic_weights(steps.clip(0, LAGS - 2), np.arange(LAGS))
 
     teeth = [
         weight * (at(beats) - np.mean([at(beats + reach * side) for side in BESIDE], axis=0))
@@ -43,15 +48,14 @@ def _comb(weights: tuple[float, ...]) -> np.ndarray:
 
 
 class Recurrence:
-    def __init__(self, weights: Sequence[float], mirror: Callable[[np.ndarray], np.ndarray]) -> None:
-        self.weights = tuple(weights)
+    def __init__(self, mirror: Callable[[np.ndarray], np.ndarray]) -> None:
         self.mirror, self.recent = mirror, list[np.ndarray]()
         self.history: np.ndarray = np.zeros((0, 0), np.float32)
         self.power: np.ndarray = np.zeros(1, np.float32)
         self.updates = 0
 
     def push(self, signals: np.ndarray) -> np.ndarray | None:
-        """Logits over the fine tempi, once an update. Remembering them is the belief's job."""
+        """Once an update, how much the latest moves resemble those at each lag. A comb makes logits of it."""
         if not self.recent:
             self.recent = [signals] * (FILTER_STEPS - UPDATE_STEPS)
             self.history = np.zeros((LAGS + UPDATE_STEPS - 1, len(signals)), np.float32)
@@ -64,7 +68,7 @@ class Recurrence:
         cosines = np.stack([moves, self.mirror(moves)]) @ self.history.T
         lasting = np.take_along_axis(cosines, _AGO[None], 2).reshape(-1, MOVE_STEPS, LAGS).mean(axis=1)
         # Squared, so that one true repeat outweighs many faint resemblances.
-        return _comb(self.weights) @ np.square(lasting.clip(0)).mean(axis=0)
+        return np.square(lasting.clip(0)).mean(axis=0)
 
     def _evened(self, moves: np.ndarray) -> np.ndarray:
         """Each signal against its usual size, and then each step at length 1."""

@@ -135,11 +135,12 @@ _OFFLINE_POSE = replace(
 class Gliding(NamedTuple):
     """For a leading dancer whose moves cannot be counted."""
 
-    weight: float = 1.5  # of the spectrum
-    memory_s: float = 1.1
-    harmonics: tuple[float, ...] = (0.35, 1, 0.75)  # at 1/2, 1 and 2 times the tempo
-    drift: float = 0.05
-    jump: float = 1e-3
+    repeat_weights: tuple[float, ...] = (12.0, 15.0, 16.0, 18.0)
+    strongest_evidence: float = 8.0
+    glide_cost: float = 0.14  # a logit, so that a steady tempo is preferred
+    turn: float = 0.12  # the chance that the tempo's change becomes a little quicker, or slower
+    drift: float = 0.04
+    jump: float = 3e-3
 
 
 LEADING = Gliding()
