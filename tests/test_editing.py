@@ -12,10 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dancebeat import track
-from dancebeat.core.timeline import Beat
 from dancebeat.editing.music import music_beats
 from dancebeat.editing.sound import RATE, sound_blocks
-from dancebeat.editing.sync import compare
 from dancebeat.editing.warp import fill_gaps, pair_up, warp
 from dancebeat.sources.video import video_frames
 from harness import (
@@ -204,18 +202,6 @@ def test_given_beats_settle_half_a_beat():
 
     assert check("--beats", "off.beats", "--offset", 20)["verdict"] == "out_of_sync"
     assert check("--beats", "off.beats", "--offset", 250)["verdict"] == "in_sync"
-
-
-@given(st.floats(60, 180), st.floats(-1, 1), st.floats(0, 1), st.floats(0, 1), st.sampled_from([1, 1.1]))
-def test_less_confidence_only_ever_makes_a_verdict_unsure(bpm, late, confidence, share, tempo):
-    times = np.arange(24) * 60 / bpm
-    sure, doubtful = (
-        compare([Beat(time, 0, bpm, level) for time in times], times * tempo + late, level)
-        for level in (confidence, confidence * share)
-    )
-    assert doubtful.verdict in (sure.verdict, "unsure")
-    assert doubtful.verdict == "unsure" or confidence * share > 0.6
-    assert doubtful.offset_ms == sure.offset_ms
 
 
 def test_a_delay_is_recovered_on_real_video(shared):

@@ -16,6 +16,7 @@ from dancebeat.editing.dance import Take, read_dance
 from dancebeat.editing.fit_music import fit_music
 from dancebeat.editing.labelling import make_example
 from dancebeat.editing.music import music_beats
+from dancebeat.editing.phases import Phases
 from dancebeat.editing.retime import at_tempo, retime
 from dancebeat.editing.sound import sound_blocks
 from dancebeat.editing.warp import period
@@ -49,7 +50,7 @@ def editing(sequences: list[Sequence], folder: Path) -> None:
         reports, heard = {}, {}
         for kind, times in {"in sync": beats, "150 ms late": beats + 0.15, "wrong tempo": other}.items():
             heard[kind] = music_beats(song := write_media(folder / "song.wav", None, drums(times, seconds)))
-            reports[kind] = sync.compare(danced.beats, heard[kind], danced.phase_certainty)
+            reports[kind] = sync.compare(Phases.seen(danced.timelines), heard[kind])
             verdicts[kind, reports[kind].verdict] += 1
         plain, late = reports["in sync"], reports["150 ms late"]
         if plain.offset_ms is not None and late.offset_ms is not None:

@@ -68,10 +68,6 @@ class Tracked:
     def times(self) -> np.ndarray:
         return np.array([beat.time for beat in self.beats])
 
-    @property
-    def phase_certainty(self) -> float:
-        return float(np.mean([line.phase_certainty for line in self.timelines if line.locked] or [0]))
-
     def weak_stretches(self, threshold: float) -> list[tuple[float, float]]:
         """From when to when beats were given with less than this confidence."""
         runs = groupby(self.timelines, lambda timeline: timeline.locked and timeline.confidence < threshold)

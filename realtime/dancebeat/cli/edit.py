@@ -140,7 +140,7 @@ def _check_one(args: argparse.Namespace, video: Path) -> sync.SyncReport:
     take = _take(args, video)  # first, or the stump of a sound track would be blamed for having no beat
     heard = music_beats(video)
     dance = find_dance(take, _beat_file(args, video))
-    return sync.compare(dance.beats, heard, dance.phase_certainty)
+    return sync.compare(dance.phases, heard)
 
 
 def label(args: argparse.Namespace) -> int:

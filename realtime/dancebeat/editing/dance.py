@@ -10,7 +10,8 @@ import numpy as np
 from dancebeat.api import observe, track_events
 from dancebeat.core.frames import Observation
 from dancebeat.core.motion_layout import MOTION_SIZE, SIGNED
-from dancebeat.core.timeline import Beat
+from dancebeat.core.timeline import Beat, Timeline
+from dancebeat.editing.phases import Phases
 from dancebeat.editing.sound import sound_end
 from dancebeat.errors import DancebeatError
 from dancebeat.formats.beat_files import beats_from_times, read_beats
@@ -51,8 +52,17 @@ class Take:
 class Dance:
     footage: Footage
     beats: list[Beat]
-    phase_certainty: float = 1.0
-    is_tracked: bool = False
+    timelines: list[Timeline] | None = None  # if it was tracked
+
+    @property
+    def is_tracked(self) -> bool:
+        return self.timelines is not None
+
+    @property
+    def phases(self) -> Phases:
+        if self.timelines is None:
+            return Phases.given(np.array([beat.time for beat in self.beats]))
+        return Phases.seen(self.timelines)
 
     @property
     def times(self) -> np.ndarray:
@@ -100,4 +110,4 @@ def read_dance(take: Take, beat_file: Path | None, guess: bool = True) -> Dance:
 
 def _tracked(take: Take, options: Options) -> Dance:
     tracked = track_events(take.observations, options)
-    return Dance(take.footage, tracked.beats, tracked.phase_certainty, is_tracked=True)
+    return Dance(take.footage, tracked.beats, tracked.timelines)

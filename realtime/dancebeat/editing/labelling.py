@@ -8,6 +8,7 @@ from dancebeat.api import track_events
 from dancebeat.core.frames import FIELDS, Observation
 from dancebeat.core.grid import RATE, on_grid
 from dancebeat.core.timeline import wrap
+from dancebeat.editing.phases import Phases
 from dancebeat.editing.sync import compare
 from dancebeat.errors import DancebeatError
 from dancebeat.formats.examples import Example, observations_in
@@ -35,8 +36,8 @@ def stray_delays(examples: dict[Path, Example]) -> dict[Path, float]:
         return {}
     delays = {}
     for path, example in examples.items():
-        danced = track_events(observations_in(example), Options(min_confidence=0)).beats
-        report = compare(danced, example["beats"])
+        danced = track_events(observations_in(example), Options(min_confidence=0)).timelines
+        report = compare(Phases.seen(danced), example["beats"])
         if report.offset_ms is not None and report.ambiguity_ms:
             delays[path] = report.offset_ms, report.ambiguity_ms
     if len(delays) < MIN_CLIPS:

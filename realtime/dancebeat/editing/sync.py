@@ -1,18 +1,29 @@
-"""Is the sound of a video in step with its dancer?"""
+"""Is the sound of a video in step with its dancer?
+
+The dancer's phase is read against the music's beats. A tracker would have to find the tempo first, and
+would pass its mistakes on.
+"""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from dancebeat.core.timeline import Beat
+from dancebeat.core.grid import RATE
+from dancebeat.core.timeline import wrap
+from dancebeat.editing.phases import Phases
 from dancebeat.editing.warp import period
+from dancebeat.tracking.evidence import FINE_TEMPI
 
 IN_SYNC_MS, OUT_OF_SYNC_MS = 60, 120  # dancers are naturally some 50 ms off; between the two, nobody can say
-MIN_BEATS, MIN_CONFIDENCE = 6, 0.65
-MIN_PHASE_CERTAINTY = 0.15
-BLUR = 0.2  # beats by which a tracked phase may be off, for each unit of certainty that it lacks
-STEADY, SCATTERED = 0.92, 0.5  # length of the mean phase vector
-SAME_TEMPO, OTHER_TEMPO = 0.02, 0.04
+MIN_BEATS = 5
+OCTAVES = np.array([0.25, 0.5, 1, 2, 4])  # the sound's tracker may count at another pace than the dancer
+OTHER_TEMPO = 0.04
+PLACES = 16  # in a beat
+SECTION_BEATS = 32  # a dancer at another tempo need keep it for no longer than this
+FAINT = 0.15  # a strength; 1 is a phase that is certain, and turns evenly
+LOST, KEPT = 0.4, 0.85  # the strength at the music's tempo, as a share of that at the strongest one
+BLUR = 0.2  # beats by which the phase may be off, for each unit of strength that it lacks
 
 
 @dataclass(frozen=True)
@@ -26,42 +37,71 @@ class SyncReport:
     music_bpm: float | None = None
 
 
-def compare(dance: list[Beat], music: np.ndarray, phase_certainty: float = 1) -> SyncReport:
-    dance = [beat for beat in dance if music[0] - 0.3 <= beat.time <= music[-1] + 0.3]
-    if len(dance) < MIN_BEATS:
-        return SyncReport("unsure", "too little dancing with a clear beat")
-    times, beat = np.array([beat.time for beat in dance]), period(music)
-    # The sound's tracker may count at half or twice the dancer's pace; compare at the quicker one.
-    parts = 2 ** max(round(np.log2(beat / period(times))), 0)
-    pulse, extended = beat / parts, np.r_[music[0] - beat, music, music[-1] + beat]
-    lateness = np.exp(-2j * np.pi * parts * np.interp(times, extended, np.arange(len(extended))))
-    steadiness, offset = abs(lateness.mean()), 1000 * pulse * np.angle(lateness.mean()) / 2 / np.pi
-    slip = np.polyfit(times, np.unwrap(np.angle(lateness)), 1)[0] * pulse / 2 / np.pi  # seconds a second
-    confidence = float(np.mean([beat.confidence for beat in dance]))
+class _Pace(NamedTuple):
+    """The one at which the dancer's phase turns most evenly, in turns for each beat of the music."""
 
-    if confidence < MIN_CONFIDENCE or phase_certainty < MIN_PHASE_CERTAINTY:
+    turns: float
+    strength: float
+    octave: float  # the best of those that fit the music
+    kept: float  # its share of that strength
+
+    @property
+    def slip(self) -> float:
+        """Against the nearest octave of the music, in seconds a second."""
+        return float(1 - 2 ** round(np.log2(self.turns)) / self.turns)
+
+
+def compare(dance: Phases, music: np.ndarray) -> SyncReport:
+    beat = period(music)
+    extended = np.r_[music[0] - beat, music, music[-1] + beat]
+    during = (extended[0] < dance.times) & (dance.times < extended[-1])
+    if np.count_nonzero(during) / RATE < MIN_BEATS * beat:
+        return SyncReport("unsure", "too little dancing with a clear beat")
+    positions = np.interp(dance.times[during], extended, np.arange(len(extended)))
+    phasors = dance.phasors[during] / len(positions)
+    whole, in_sections = (_pace(positions, phasors, beat, span) for span in (len(extended), SECTION_BEATS))
+    other_tempo = abs(in_sections.slip) > OTHER_TEMPO and in_sections.kept < LOST
+    pace = in_sections if other_tempo else whole
+    pulse_ms = 1000 * beat / max(pace.octave, 1)  # the quicker of the two
+    lead = np.angle(phasors @ np.exp(-2j * np.pi * pace.octave * positions)) / 2 / np.pi
+    offset_ms = wrap(1000 * beat * lead / pace.octave, pulse_ms)
+
+    if pace.strength < FAINT:
         verdict, reason = "unsure", "the dancer's beat is too faint to judge by"
-    elif abs(slip) > OTHER_TEMPO and steadiness < STEADY:
+    elif other_tempo:
         verdict, reason = "out_of_sync", "the dancer keeps another tempo than the music"
-    elif steadiness < SCATTERED and _is_steady_after(lateness, times, slip / pulse):
+    elif pace.kept < LOST:
         verdict, reason = "out_of_sync", "the sound drifts against the picture"
-    elif steadiness < STEADY or abs(slip) > SAME_TEMPO:
+    elif pace.kept < KEPT:
         verdict, reason = "unsure", "the dancer's beat wanders against the music"
     else:
-        verdict, reason = _judge_offset(offset, 1000 * pulse, phase_certainty)
+        verdict, reason = _judge_offset(offset_ms, pulse_ms, pace.strength)
     return SyncReport(
         verdict,
         reason,
-        round(offset) if steadiness >= SCATTERED else None,
-        round(1000 * pulse),
-        round(60_000 * slip),
-        round(60 / period(times), 1),
+        round(offset_ms) if pace.kept >= KEPT else None,
+        round(pulse_ms),
+        round(60_000 * pace.slip),
+        round(60 * pace.turns / beat, 1),
         round(60 / beat, 1),
     )
 
 
-def _judge_offset(offset_ms: float, beat_ms: float, certainty: float) -> tuple[str, str]:
-    distance, blur = abs(offset_ms), BLUR * (1 - certainty) * beat_ms
+def _pace(positions: np.ndarray, phasors: np.ndarray, beat_s: float, section_beats: int) -> _Pace:
+    """From the spectrum over the music's beats. Sections add up, whatever the phase of each."""
+    section, place = np.divmod(np.rint(positions * PLACES).astype(int), section_beats * PLACES)
+    padded_beats = 8 * max(section_beats, 512 // (section[-1] + 1))  # for a fine choice of paces
+    placed = np.zeros((section[-1] + 1, padded_beats * PLACES), complex)
+    np.add.at(placed, (section, place), phasors)
+    turns = np.arange(padded_beats * PLACES) / padded_beats
+    danceable = (FINE_TEMPI[0] <= 60 * turns / beat_s) & (60 * turns / beat_s <= FINE_TEMPI[-1])
+    strengths = (np.abs(np.fft.fft(placed)).sum(axis=0) + 1e-9) * danceable
+    best, fitting = strengths.argmax(), strengths[(OCTAVES * padded_beats).astype(int)]
+    return _Pace(turns[best], strengths[best], OCTAVES[fitting.argmax()], fitting.max() / strengths[best])
+
+
+def _judge_offset(offset_ms: float, beat_ms: float, strength: float) -> tuple[str, str]:
+    distance, blur = abs(offset_ms), BLUR * (1 - strength) * beat_ms
     if distance <= IN_SYNC_MS:
         return "in_sync", "the dancer is on the music's beat"
     if distance < max(OUT_OF_SYNC_MS, IN_SYNC_MS + blur):
@@ -69,10 +109,6 @@ def _judge_offset(offset_ms: float, beat_ms: float, certainty: float) -> tuple[s
     if distance > beat_ms / 2 - blur:
         return "unsure", "half a beat apart, which may be a move that accents the off-beat"
     return "out_of_sync", f"the sound is {'late' if offset_ms > 0 else 'early'}"
-
-
-def _is_steady_after(lateness: np.ndarray, times: np.ndarray, cycles_per_second: float) -> bool:
-    return abs((lateness * np.exp(-2j * np.pi * cycles_per_second * times)).mean()) >= STEADY
 
 
 def describe(report: SyncReport) -> str:
