@@ -10,7 +10,7 @@ from harness import OscListener, write_dance_video
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
-# librosa compiles in every process, and our songs are short. The slow code stays out of its own cache.
+# Compiling librosa well takes longer than our short takes do. The slow code stays out of its own cache.
 os.environ.update(NUMBA_OPT="0", NUMBA_CACHE_DIR=str(Path(__file__).parents[1] / ".numba_cache"))
 if hasattr(signal, "SIGHUP"):
     signal.signal(signal.SIGHUP, signal.SIG_DFL)  # under nohup, the commands would inherit deafness to it

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dancebeat import track
+from dancebeat import DancebeatError, track
 from dancebeat.editing.music import music_beats
 from dancebeat.editing.sound import RATE, sound_blocks
 from dancebeat.editing.warp import fill_gaps, pair_up, warp
@@ -40,7 +40,6 @@ def song(bpm, seconds=14):
 
 
 def known_song(bpm, seconds=14, option="--music-beats"):
-    """With its beats given, which spares a command the seconds that librosa takes to load."""
     np.savetxt("song.beats", np.arange(0.4, seconds, 60 / bpm))
     return song(bpm, seconds), option, "song.beats"
 
@@ -162,6 +161,20 @@ def test_music_beats_start_and_end_with_the_drums(first, bpm):
     hits = np.arange(first, 10, 60 / bpm)
     heard = music_beats(write_media(Path("song.wav"), None, drums(hits, 10.2)))
     assert heard[:: round(len(heard) / len(hits))] == pytest.approx(hits, abs=0.015)  # at either octave
+
+
+@pytest.mark.parametrize("seconds", [0.004, 0.3, 1, 8])
+@pytest.mark.parametrize("level", [0, 0.2])
+def test_silence_and_noise_of_any_length_have_no_beat(seconds, level):
+    noise = np.random.default_rng(0).normal(0, level, round(seconds * RATE)).astype(np.float32)
+    with pytest.raises(DancebeatError, match="no clear beat"):
+        music_beats(write_media(Path("noise.wav"), None, noise))
+
+
+def test_music_beats_follow_a_mix_that_speeds_up():
+    hits = np.r_[0, np.cumsum(60 / np.linspace(112, 128, 200))]
+    heard = music_beats(write_media(Path("mix.wav"), None, drums(hits, hits[-1] + 0.3)))
+    assert heard == pytest.approx(hits, abs=0.015)
 
 
 def test_a_loud_syncopation_is_not_the_beat():

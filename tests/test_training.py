@@ -172,7 +172,7 @@ def rehearse(delays):
 
 
 def label_with_given_beats(delays):
-    """Which spares each worker the seconds that librosa takes to load."""
+    """Which are trusted, so that no clip is left out."""
     rehearse(delays)
     for video in Path("takes").iterdir():
         np.savetxt(video.with_suffix(".beats"), music_beats(video))
@@ -180,7 +180,8 @@ def label_with_given_beats(delays):
 
 
 def test_label_and_finetune_learn_a_dancer_who_is_off_the_beat():
-    label_with_given_beats([0.14] * 6)
+    rehearse([0.14] * 6)
+    run("label", "takes")
     assert "--model tuned" in run("train", "--finetune", "examples", "--steps", 50, "-o", "tuned").stdout
     video = write_dance_video("unseen.mp4", bpm=100, seconds=10)
     shipped, tuned = (track(video, Options(model=models)).times for models in ((), (Path("tuned"),)))
