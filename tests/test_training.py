@@ -14,7 +14,7 @@ from dancebeat.drawing.synthetic_dancer import Style, animate
 from dancebeat.editing.music import music_beats
 from dancebeat.tracking.activation import decode_activation
 from dancebeat.tracking.features import features_of
-from dancebeat.tracking.model import WEIGHTS, Model, shipped_path
+from dancebeat.tracking.model import RESEARCH_ONLY, WEIGHTS, Model, shipped_path
 from dancebeat.tracking.networks import StreamingNetwork
 from dancebeat_models import training
 from dancebeat_models.data.aist import read_sequences
@@ -22,7 +22,7 @@ from dancebeat_models.data.sets import read_data_set
 from dancebeat_models.export import export, load_network
 from dancebeat_models.losses import periodicity_loss
 from dancebeat_models.network import Network, Shape
-from dancebeat_models.recipes import Recipe
+from dancebeat_models.recipes import RECIPES, Recipe
 from harness import errors_of, refusal, run, tempo_of, write_dance_video, write_keypoints
 
 
@@ -120,6 +120,13 @@ def test_the_motion_recipe_trains_and_loads(download, dance_video):
     run("train", download, "--recipe", "motion", "--steps", 2, "--scenes", 3, "-o", "run")
     run("track", dance_video, "--model", "run", "--min-confidence", 0, "-o", "out")
     assert len(np.loadtxt("out/dance.beats")) > 8
+
+
+def test_a_two_way_network_learns_on_from_a_free_one_and_takes_the_terms_of_its_data(download):
+    recipe = replace(RECIPES["motion-two-way"], steps=1, scenes=1, batch=1)
+    start = shipped_path("free", "motion", two_way=True)
+    model = Model(training.train(recipe, read_sequences(download), Path("run"), start))
+    assert (model.path.name, model.causal, model.licence) == ("motion-two-way.onnx", False, RESEARCH_ONLY)
 
 
 def test_a_free_recipe_learns_nothing_from_aist(download):

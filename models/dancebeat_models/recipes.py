@@ -39,6 +39,16 @@ RECIPES = {
     "pose": Recipe(steps=10000, faults=0.3, dropout=0.05, teaching=1),
     "pose-changes": Recipe(mix=Mix(changes=0.6), steps=2200, pace=0.4, twin=False, seed=1),  # with --start
     "motion": _MOTION,
+    "motion-two-way": Recipe(  # with --start, from the free one
+        replace(_MOTION.shape, causal=False),
+        Mix(amateurs=0.1, plain=0.2, idle=0.12, recombined=0.3, freezes=0.08, changes=0.1),
+        steps=9500,
+        batch=10,
+        frames=320,
+        dropout=0.1,
+        twin=False,
+        scenes=2300,
+    ),
     "free-pose": Recipe(mix=_FREE, steps=6000, dropout=0.05, free=True),
     "procedural": Recipe(mix=Mix(amateurs=1)),
     "free-motion": replace(

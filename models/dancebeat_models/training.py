@@ -31,7 +31,7 @@ DATA_WORKERS = min(os.cpu_count() or 1, 4) if DEVICE == "cuda" and os.name == "p
 
 def model_paths(recipe: Recipe, folder: Path) -> dict[Shape, Path]:
     shapes = [recipe.shape, replace(recipe.shape, causal=False)][: 1 + recipe.twin]
-    return {shape: folder / file_name(shape.input, two_way=shape != recipe.shape) for shape in shapes}
+    return {s: folder / file_name(s.input, two_way=not s.causal and s.output == "phase") for s in shapes}
 
 
 def train(recipe: Recipe, sequences: list[Sequence], folder: Path, start: Path | None = None) -> Path:

@@ -22,8 +22,8 @@ OTHER_TEMPO = 0.04
 PLACES = 16  # in a beat
 SECTION_BEATS = 32  # a dancer at another tempo need keep it for no longer than this
 FAINT = 0.15  # a strength; 1 is a phase that is certain, and turns evenly
-LOST, KEPT = 0.4, 0.85  # the strength at the music's tempo, as a share of that at the strongest one
-BLUR = 0.2  # beats by which the phase may be off, for each unit of strength that it lacks
+LOST, KEPT = 0.35, 0.85  # the strength at the music's tempo, as a share of that at the strongest one
+BLUR = 0.25  # beats by which the phase may be off, for each unit of strength that it lacks
 
 
 @dataclass(frozen=True)

@@ -86,9 +86,7 @@ def load_models(chosen: Iterable[Path | str] = (), offline: bool = False) -> dic
 
 
 def shipped_path(set_name: str, kind: str, two_way: bool = False) -> Path:
-    """A model with no two-way twin serves offline too."""
-    path = WEIGHTS / set_name / file_name(kind, two_way)
-    return path if path.exists() else path.with_name(file_name(kind))
+    return WEIGHTS / set_name / file_name(kind, two_way)
 
 
 @cache
