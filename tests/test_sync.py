@@ -42,6 +42,11 @@ def test_a_slow_drift_is_found_in_a_long_video(drift_ms_per_min):
     assert report.drift_ms_per_min == pytest.approx(drift_ms_per_min, abs=10)
 
 
+def test_a_dancer_who_changes_to_the_off_beat_is_no_drift():
+    music = np.arange(600) / 2
+    assert compare(Phases.given(music + 0.25 * (music > 150)), music).verdict == "unsure"
+
+
 def test_a_dancer_whose_own_tempo_wanders_keeps_another_than_the_music():
     beats = np.cumsum(0.6 + 0.02 * np.sin(np.arange(500) / 20))
     report = compare(Phases.given(beats), np.arange(600) / 2)

@@ -70,7 +70,7 @@ def compare(dance: Phases, music: np.ndarray) -> SyncReport:
         verdict, reason = "unsure", "the dancer's beat is too faint to judge by"
     elif other_tempo:
         verdict, reason = "out_of_sync", "the dancer keeps another tempo than the music"
-    elif pace.kept < LOST:
+    elif pace.kept < LOST and whole.strength > KEPT * in_sections.strength:  # evenly, not by a change of move
         verdict, reason = "out_of_sync", "the sound drifts against the picture"
     elif pace.kept < KEPT:
         verdict, reason = "unsure", "the dancer's beat wanders against the music"

@@ -32,15 +32,16 @@ def _model() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 class GlidingTempo:
     def __init__(self) -> None:
+        self.turns, self.moves, self.combs = _model()
         self.chances = np.zeros((len(GLIDES), len(FINE_TEMPI)))
         self.peak = Peak(0, 120, 0)
 
     def push(self, repeats: np.ndarray, bpm: tuple[float, float]) -> None:
-        turns, moves, combs = _model()
-        allowed, logits = (bpm[0] <= FINE_TEMPI) & (bpm[1] >= FINE_TEMPI), combs @ repeats
+        allowed, logits = (bpm[0] <= FINE_TEMPI) & (bpm[1] >= FINE_TEMPI), self.combs @ repeats
         logits /= math.hypot(1, logits.max(where=allowed, initial=0) / LEADING.strongest_evidence)
         odds = allowed * np.exp(logits.clip(-30, 30) - LEADING.glide_cost * np.abs(GLIDES)[:, None])
-        chances = (np.matvec(moves, turns @ self.chances) + LEADING.jump / self.chances.size) * odds
+        expected = np.matvec(self.moves, self.turns @ self.chances)
+        chances = (expected + LEADING.jump / self.chances.size) * odds
         self.chances = chances / chances.sum()
         peak = find_peak(self.chances.sum(axis=0))
         near = self.chances[:, max(peak.place - 3, 0) : peak.place + 4].sum(axis=1)

@@ -41,9 +41,8 @@ class Leader:
         self.speed = self.usual_speed = 0.0
         self.moved = self.stopped = self.last_move = -math.inf
         self.gap = self.raggedness = self.earlier_bpm = 0.0
-        self.danced_beats = self.unsure_beats = (
-            0.0  # since the dancing began, and since a tempo was last clear
-        )
+        self.danced_beats = 0.0  # since the dancing began
+        self.unsure_beats = 0.0  # since a tempo was last clear
 
     @property
     def counted(self) -> int:
