@@ -17,7 +17,9 @@ def tempi_of(bins: tuple[int, int]) -> np.ndarray:
 def cubic_weights(places: np.ndarray, bins: np.ndarray) -> np.ndarray:
     """Catmull-Rom weights, (places, bins). Linear ones would pull every peak onto a bin."""
     d = np.abs(places[:, None] - bins)
-    weights = np.where(d < 1, 1.5 * d**3 - 2.5 * d**2 + 1, (d < 2) * (-0.5 * d**3 + 2.5 * d**2 - 4 * d + 2))
+    weights, near = np.zeros_like(d), d < 2
+    d = d[near]
+    weights[near] = np.where(d < 1, 1.5 * d**3 - 2.5 * d**2 + 1, -0.5 * d**3 + 2.5 * d**2 - 4 * d + 2)
     return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
