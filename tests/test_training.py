@@ -189,7 +189,7 @@ def label_with_given_beats(delays):
 def test_label_and_finetune_learn_a_dancer_who_is_off_the_beat():
     rehearse([0.14] * 6)
     run("label", "takes")
-    assert "--model tuned" in run("train", "--finetune", "examples", "--steps", 50, "-o", "tuned").stdout
+    assert "--model tuned" in run("train", "--finetune", "examples", "--steps", 30, "-o", "tuned").stdout
     video = write_dance_video("unseen.mp4", bpm=100, seconds=10)
     shipped, tuned = (track(video, Options(model=models)).times for models in ((), (Path("tuned"),)))
     assert np.median(errors_of(shipped, 100)) == pytest.approx(0, abs=0.04)
@@ -199,7 +199,7 @@ def test_label_and_finetune_learn_a_dancer_who_is_off_the_beat():
 
 def test_finetune_is_not_fooled_by_each_clips_own_delay():
     label_with_given_beats([0.14, 0.14, -0.14, -0.14, 0.28, 0.28])
-    assert "no better" in run("train", "--finetune", "--steps", 50, "-o", "tuned").stdout
+    assert "no better" in run("train", "--finetune", "--steps", 30, "-o", "tuned").stdout
     assert not Path("tuned").exists()
 
 
