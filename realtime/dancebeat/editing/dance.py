@@ -10,7 +10,7 @@ import numpy as np
 from dancebeat.api import observe, track_events
 from dancebeat.core.frames import Observation
 from dancebeat.core.motion_layout import MOTION_SIZE, SIGNED
-from dancebeat.core.timeline import Beat, Timeline
+from dancebeat.core.timeline import Beat
 from dancebeat.editing.phases import Phases
 from dancebeat.editing.sound import sound_end
 from dancebeat.errors import DancebeatError
@@ -52,17 +52,15 @@ class Take:
 class Dance:
     footage: Footage
     beats: list[Beat]
-    timelines: list[Timeline] | None = None  # if it was tracked
+    seen: Phases | None = None  # if it was tracked
 
     @property
     def is_tracked(self) -> bool:
-        return self.timelines is not None
+        return self.seen is not None
 
     @property
     def phases(self) -> Phases:
-        if self.timelines is None:
-            return Phases.given(np.array([beat.time for beat in self.beats]))
-        return Phases.seen(self.timelines)
+        return self.seen or Phases.given(np.array([beat.time for beat in self.beats]))
 
     @property
     def times(self) -> np.ndarray:
@@ -110,4 +108,4 @@ def read_dance(take: Take, beat_file: Path | None, guess: bool = True) -> Dance:
 
 def _tracked(take: Take, options: Options) -> Dance:
     tracked = track_events(take.observations, options)
-    return Dance(take.footage, tracked.beats, tracked.timelines)
+    return Dance(take.footage, tracked.beats, Phases.seen(tracked.timelines))

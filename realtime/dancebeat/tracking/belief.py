@@ -68,9 +68,9 @@ class Belief:
         drifted = np.convolve(self.tempi, [tuning.drift, 1 - 2 * tuning.drift, tuning.drift], "same")
         fresh = jump * with_beat + tuning.from_no_beat * (1 - with_beat)
         no_beat = (1 - with_beat) * (1 - tuning.from_no_beat) + lost * with_beat
-        excess = math.hypot(1, self.pending.max(where=self.allowed, initial=0) / tuning.strongest_evidence)
         coherence, second_coherence = np.abs(self.resonators.phasors)
-        latest = self.pending / excess + tuning.coherence_weight * coherence
+        latest = limited(self.pending, self.allowed, tuning.strongest_evidence)
+        latest += tuning.coherence_weight * coherence
         self.support = self.support + (latest - self.support) / tuning.support_updates
         self.pending = np.zeros_like(self.pending)
         logits = latest - tuning.octave_weight * self.outlying - tuning.no_beat_evidence
@@ -101,6 +101,11 @@ class Belief:
         tempi = self.tempi * future.tempi * self.allowed.sum()
         no_beat = max(1 - self.tempi.sum(), 0) * max(1 - future.tempi.sum(), 0)
         return Outlook(tempi / (tempi.sum() + no_beat + 1e-300), (phasors + future.phasors) / 2)
+
+
+def limited(logits: np.ndarray, allowed: np.ndarray, strongest: float) -> np.ndarray:
+    """One update's evidence, scaled so that no allowed tempo gains more than `strongest`."""
+    return logits / math.hypot(1, logits.max(where=allowed, initial=0) / strongest)
 
 
 def find_peak(tempi: np.ndarray, favourite: int | None = None, loyalty: float = 1) -> Peak:

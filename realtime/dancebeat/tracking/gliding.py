@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from dancebeat.core.grid import RATE
-from dancebeat.tracking.belief import Peak, find_peak
+from dancebeat.tracking.belief import Peak, find_peak, limited
 from dancebeat.tracking.evidence import FINE_TEMPI, UPDATE_STEPS
 from dancebeat.tracking.recurrence import comb
 from dancebeat.tracking.tuning import LEADING
@@ -37,8 +37,8 @@ class GlidingTempo:
         self.peak = Peak(0, 120, 0)
 
     def push(self, repeats: np.ndarray, bpm: tuple[float, float]) -> None:
-        allowed, logits = (bpm[0] <= FINE_TEMPI) & (bpm[1] >= FINE_TEMPI), self.combs @ repeats
-        logits /= math.hypot(1, logits.max(where=allowed, initial=0) / LEADING.strongest_evidence)
+        allowed = (bpm[0] <= FINE_TEMPI) & (bpm[1] >= FINE_TEMPI)
+        logits = limited(self.combs @ repeats, allowed, LEADING.strongest_evidence)
         odds = allowed * np.exp(logits.clip(-30, 30) - LEADING.glide_cost * np.abs(GLIDES)[:, None])
         expected = np.matvec(self.moves, self.turns @ self.chances)
         chances = (expected + LEADING.jump / self.chances.size) * odds
