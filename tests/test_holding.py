@@ -184,8 +184,10 @@ def test_our_own_lights_do_not_hold_the_lock():
 def test_offline_beats_begin_and_end_with_the_dancing(kind):
     beats = np.clip(np.arange(30 * 24) / 30 - 6, 0, 12) * 2
     seen = keypoints_of(beats) if kind == "pose" else watch(drawn(simple_move(beats, jitter=0)))
-    times = track_events(seen, Options()).times
-    assert 5.8 < times[0] < 6.7 and 17.3 < times[-1] < 18.3
+    tracked = track_events(seen, Options())
+    assert 5.8 < tracked.times[0] < 6.7 and 17.3 < tracked.times[-1] < 18.3
+    if kind == "motion":  # wherever the next beat would have fallen
+        assert max(line.time for line in tracked.timelines if line.locked) < 18.3
 
 
 def test_offline_starts_afresh_after_a_jump_in_time():

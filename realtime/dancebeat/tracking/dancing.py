@@ -42,6 +42,8 @@ def dancing_steps(votes: list[float], tuning: Tuning) -> np.ndarray:
         end = start + len(list(run))
         inside = start + np.flatnonzero(np.array(votes[start:end]) > -tuning.benefit_of_doubt - 0.5)
         if either and len(inside) > SHORTEST_DANCE_S * RATE:
-            dancing[inside[0] : inside[-1] + 1] = True
+            after = inside[-1] + 1
+            stopped = after < len(votes) and votes[after] == NOBODY
+            dancing[inside[0] : after - stopped * round(tuning.stop_lag_s * RATE)] = True
         start = end
     return dancing
