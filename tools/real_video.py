@@ -57,6 +57,7 @@ def table(shared: Path, model: tuple[Path, ...], pose: bool, bpm: tuple[float, f
         "Clips, live": held_and_wrong(clips, [follow(clip) for clip in clips], SKIP_S),
         "Clips, offline": held_and_wrong(clips, [follow(clip, causal=False) for clip in clips]),
         "Beats a minute where nobody dances": f"{len(follow(idle).beats) / minutes:.1f}",
+        "The same, offline": f"{len(follow(idle, causal=False).beats) / minutes:.1f}",
         "Beats on moving beams, and on a pendulum": ", ".join(
             str(len(follow(clip).beats)) for clip in things
         ),
