@@ -122,7 +122,7 @@ def test_music_start_picks_the_place_in_the_song(dance_video):
 
 
 def test_a_weak_beat_is_edited_by_the_best_guess(shared):
-    result = run("fit-music", shared / "data/videos/salsa107.mp4", *known_song(100, 60), "-o", "out.mp4")
+    result = run("fit-music", shared / "data/videos/salsa109.mp4", *known_song(100, 60), "-o", "out.mp4")
     assert "best guess" in result.stderr
 
 
