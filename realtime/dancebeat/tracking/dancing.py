@@ -30,20 +30,19 @@ class DancingGate:
         return self.open
 
 
-def dancing_steps(votes: list[float], tuning: Tuning) -> np.ndarray:
+def dancing_steps(votes: list[float], still: list[bool], tuning: Tuning) -> np.ndarray:
     """With the whole recording in hand: the gate from both ends, so that neither edge lags."""
     passes = []
     for direction in (1, -1):
         gate = DancingGate()
         passes.append(np.array([gate.step(vote, tuning) for vote in votes[::direction]])[::direction])
     # Each pass opens late and closes late. Where only one is open, the vote itself decides.
+    in_favour = (np.array(votes) > -tuning.benefit_of_doubt - 0.5) & ~np.array(still)
     dancing, start = np.zeros(len(votes), bool), 0
     for either, run in groupby(passes[0] | passes[1]):
         end = start + len(list(run))
-        inside = start + np.flatnonzero(np.array(votes[start:end]) > -tuning.benefit_of_doubt - 0.5)
+        inside = start + np.flatnonzero(in_favour[start:end])
         if either and len(inside) > SHORTEST_DANCE_S * RATE:
-            after = inside[-1] + 1
-            stopped = after < len(votes) and votes[after] == NOBODY
-            dancing[inside[0] : after - stopped * round(tuning.stop_lag_s * RATE)] = True
+            dancing[inside[0] : inside[-1] + 1] = True
         start = end
     return dancing

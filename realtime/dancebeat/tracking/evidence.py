@@ -48,3 +48,4 @@ class Evidence(NamedTuple):
     tempo: np.ndarray | None = None  # logits over FINE_TEMPI, once an update
     repeats: np.ndarray | None = None  # by lag, once an update; a leading dancer needs other combs
     leads: bool = True  # or this is pose beside motion
+    still: bool = False  # nothing moves, although the vote may not know that yet

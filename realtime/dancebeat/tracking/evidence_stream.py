@@ -57,7 +57,7 @@ class _Stream:
         return [self._read(logits) for logits in self.network.finish()]
 
     def _read(self, logits: np.ndarray) -> Evidence:
-        _, level, stopped, signals = self.waiting.popleft()
+        _, level, still, stopped, signals = self.waiting.popleft()
         tuning, step = self.model.tuning, self.step
         self.step += 1
         self.tempo_logits.append(logits[evidence.TEMPO])
@@ -72,7 +72,7 @@ class _Stream:
         dancing = float(logits[evidence.DANCING]) + tuning.vigour_weight * vigour - tuning.dancing_bias
         vote = evidence.NOBODY if stopped else dancing
         tempo = None if repeats is None else self._tempo(repeats)
-        return Evidence(self.model.input, step, now, earlier, vote, tempo, repeats, self.leads)
+        return Evidence(self.model.input, step, now, earlier, vote, tempo, repeats, self.leads, still)
 
     def _tempo(self, repeats: np.ndarray) -> np.ndarray:
         tuning = self.model.tuning

@@ -15,7 +15,8 @@ RECENT_STEPS = 5
 class Reading(NamedTuple):
     features: np.ndarray
     level: float  # in box heights a second
-    stopped: bool
+    still: bool  # in this step
+    stopped: bool  # for long enough to be sure
     signals: np.ndarray  # the movement, in which to look for a rhythm
 
 
@@ -30,9 +31,9 @@ class MotionGauge:
         features, energy = self.features.step(motion), float(np.abs(motion).mean())
         level = float(self.features.level[0])
         self.recent_level += (energy - self.recent_level) / RECENT_STEPS
-        stopped = self.recent_level < self.tuning.still_share * level
+        stillness = self.tuning.still_share * level
         signals = np.arcsinh(motion / (math.sqrt(energy * level) + self.tuning.faint_motion))
-        return Reading(features, level, stopped, signals)
+        return Reading(features, level, energy < stillness, self.recent_level < stillness, signals)
 
 
 class PoseGauge:
@@ -48,7 +49,7 @@ class PoseGauge:
         features = self.features.step(keypoints)
         had_joints, self.had_joints = self.had_joints, bool(keypoints[:, 2].any())
         level = self.tuning.usual_motion * (had_joints and self.had_joints)
-        return Reading(features, level, False, features[PoseFeatures.MOVEMENT])
+        return Reading(features, level, False, False, features[PoseFeatures.MOVEMENT])
 
 
 GAUGES: dict[str, type[MotionGauge | PoseGauge]] = {"motion": MotionGauge, "pose": PoseGauge}

@@ -59,9 +59,10 @@ def decode_both_ways(steps: Steps, models: dict[str, Model], options: Options) -
     options = replace(options, min_confidence=threshold, coast=0)
     leading = leading_kind({found.stream for evidence in steps for found in evidence})
     cast = [leading_vote(step, leading, NOBODY) for step in steps]
+    still = [any(found.still for found in step) for step in steps]
     tuning, decoder = models[leading].tuning, Decoder(models, options)
     for evidence, future, dancing in zip(
-        steps, _futures(steps, tuning, options), dancing_steps(cast, tuning)
+        steps, _futures(steps, tuning, options), dancing_steps(cast, still, tuning)
     ):
         decoder.step(evidence, options, future, bool(dancing))
         yield decoder

@@ -13,7 +13,6 @@ class Tuning:
     usual_motion: float = 0.03  # of dancing
     faint_motion: float = 0.003  # lamps and a shaking camera leave less than this behind, however rhythmic
     still_share: float = 0.05  # a dancer has stopped whose latest steps have this share of their level
-    stop_lag_s: float = 0.35  # that is known this late, so offline the dancing ends sooner
 
     # The rest is taken from the leading stream: motion, where there is any.
     # Evidence of tempo, in logits for each update.
@@ -113,7 +112,6 @@ _OFFLINE = Tuning(
 )
 _OFFLINE_POSE = replace(
     _OFFLINE,
-    stop_lag_s=0.0,
     repeat_weights=(2.1, 2.1, 2.6, 1.2),
     network_weight=0.05,
     strongest_evidence=2.3,
