@@ -43,14 +43,13 @@ def editing(sequences: list[Sequence], folder: Path) -> None:
         joints, seconds = joints[:600], min(len(joints), 600) / 30
         pictures = drawn(project(joints, 4.5, 1.2) * [170, 170, 1] + [320, 260, 0], metre=170)
         video = write_media(folder / "dance.mp4", pictures, None)
-        danced = track_events(
-            (take := Take(video, MOTION)).observations, replace(MOTION, model=("research",))
-        )  # as check-sync does
+        take = Take(video, MOTION)
+        danced = Phases.seen(track_events(take.observations, replace(MOTION, model=("research",))).timelines)
         other = np.arange(rng.random(), seconds, period(beats) * rng.choice([0.8, 0.9, 1.1, 1.25]))
         reports, heard = {}, {}
         for kind, times in {"in sync": beats, "150 ms late": beats + 0.15, "wrong tempo": other}.items():
             heard[kind] = music_beats(song := write_media(folder / "song.wav", None, drums(times, seconds)))
-            reports[kind] = sync.compare(Phases.seen(danced.timelines), heard[kind])
+            reports[kind] = sync.compare(danced, heard[kind])
             verdicts[kind, reports[kind].verdict] += 1
         plain, late = reports["in sync"], reports["150 ms late"]
         if plain.offset_ms is not None and late.offset_ms is not None:

@@ -16,7 +16,7 @@ from dancebeat.editing import fit_music as fitting
 from dancebeat.editing import render as rendering
 from dancebeat.editing import retime as retiming
 from dancebeat.editing import sync
-from dancebeat.editing.dance import Take, beats_within, find_dance, read_dance
+from dancebeat.editing.dance import Take, beats_within, read_dance, read_phases
 from dancebeat.editing.labelling import make_example, stray_delays
 from dancebeat.editing.movie import SUFFIXES
 from dancebeat.editing.music import music_beats
@@ -139,8 +139,7 @@ def check_sync(args: argparse.Namespace) -> int:
 def _check_one(args: argparse.Namespace, video: Path) -> sync.SyncReport:
     take = _take(args, video)  # first, or the stump of a sound track would be blamed for having no beat
     heard = music_beats(video)
-    dance = find_dance(take, _beat_file(args, video))
-    return sync.compare(dance.phases, heard)
+    return sync.compare(read_phases(take, _beat_file(args, video)), heard)
 
 
 def label(args: argparse.Namespace) -> int:

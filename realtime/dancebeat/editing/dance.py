@@ -52,15 +52,6 @@ class Take:
 class Dance:
     footage: Footage
     beats: list[Beat]
-    seen: Phases | None = None  # if it was tracked
-
-    @property
-    def is_tracked(self) -> bool:
-        return self.seen is not None
-
-    @property
-    def phases(self) -> Phases:
-        return self.seen or Phases.given(np.array([beat.time for beat in self.beats]))
 
     @property
     def times(self) -> np.ndarray:
@@ -84,28 +75,25 @@ def beats_within(media: Footage | Path, beat_file: Path, offset_s: float = 0) ->
     return beats
 
 
-def find_dance(take: Take, beat_file: Path | None) -> Dance:
+def read_phases(take: Take, beat_file: Path | None) -> Phases:
     if beat_file:
-        return Dance(
-            take.footage, beats_from_times(beats_within(take.footage, beat_file, take.options.offset_s))
-        )
-    return _tracked(take, take.options)
+        return Phases.given(beats_within(take.footage, beat_file, take.options.offset_s))
+    return Phases.seen(track_events(take.observations, take.options).timelines)
 
 
 def read_dance(take: Take, beat_file: Path | None, guess: bool = True) -> Dance:
     """With enough beats to edit by. With `guess`, movement that hardly looks like dancing gives them too."""
-    dance, options, path = find_dance(take, beat_file), take.options, take.footage.path
-    if beat_file or len(dance.beats) >= MIN_BEATS:
-        return dance
+    footage, options = take.footage, take.options
+    if beat_file:
+        return Dance(footage, beats_from_times(beats_within(footage, beat_file, options.offset_s)))
+    if len(beats := track_events(take.observations, options).beats) >= MIN_BEATS:
+        return Dance(footage, beats)
     if guess and isinstance(options.min_confidence, Unchosen) and take.moves:
-        dance = _tracked(take, replace(options, min_confidence=0))
-    if len(dance.beats) < MIN_BEATS:
+        beats = track_events(take.observations, replace(options, min_confidence=0)).beats
+    if len(beats) < MIN_BEATS:
         advice = "try --min-confidence 0" if options.min_confidence else "a longer video"
-        raise NobodyDances(f"Nobody dances to a clear beat in {path}. Give --beats FILE, or {advice}.")
-    log.warning(f"The beat in {path} is weak, so this is a best guess. --beats FILE corrects it.")
-    return dance
-
-
-def _tracked(take: Take, options: Options) -> Dance:
-    tracked = track_events(take.observations, options)
-    return Dance(take.footage, tracked.beats, Phases.seen(tracked.timelines))
+        raise NobodyDances(
+            f"Nobody dances to a clear beat in {footage.path}. Give --beats FILE, or {advice}."
+        )
+    log.warning(f"The beat in {footage.path} is weak, so this is a best guess. --beats FILE corrects it.")
+    return Dance(footage, beats)

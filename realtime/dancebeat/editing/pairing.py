@@ -67,7 +67,7 @@ def pair_with(
                 f"{max(first, 0):.1f}-{last:.1f} s of the take lie at {max(start, 0):.1f}-{end:.1f} s"
             )
     dance = read_dance(take, beat_file)
-    pairs = pair_up(carried_back(dance.times) if dance.is_tracked else dance.times, target.beats, anchors)
+    pairs = pair_up(dance.times if beat_file else carried_back(dance.times), target.beats, anchors)
     return pairs, describe_beats(pairs[:, 1])
 
 
