@@ -67,7 +67,8 @@ def watched(shared: Path, paths: list[Path], pose: bool = True) -> list[Clip]:
     )
     clips = []
     for path in paths:
-        if not (kept := Path("runs/watched", f"{path.stem}.rec")).exists():
+        kept = Path("runs/watched", options.vision, path.parent.name, f"{path.stem}.rec")
+        if not kept.exists():
             seen = list(observe(path, options))
             with closing(Recorder(kept, options)) as recorder:
                 for observation in seen:
@@ -82,13 +83,12 @@ def video_clips(shared: Path) -> list[Clip]:
     return watched(shared, [path.with_suffix(".mp4") for path in sorted(shared.glob("data/videos/*.beats"))])
 
 
-def sets(shared: Path) -> tuple[list[Clip], Clip]:
+def sets(shared: Path, seed: int = 0, pose: bool = True) -> tuple[list[Clip], Clip]:
     """Show-length splices of the real dances, and one of all the clips in which nobody dances."""
-    if not (idle := Path("runs/sets/idle.mp4")).exists():
-        subprocess.run(
-            [sys.executable, shared / "make_sets.py", shared / "data/videos", idle.parent], check=True
-        )
-    *dances, nobody = watched(shared, [*sorted(idle.parent.glob("set*.mp4")), idle])
+    if not (idle := Path(f"runs/sets-{seed}/idle.mp4")).exists():
+        splice = [shared / "make_sets.py", shared / "data/videos", idle.parent, f"--seed={seed}"]
+        subprocess.run([sys.executable, *splice], check=True)
+    *dances, nobody = watched(shared, [*sorted(idle.parent.glob("set*.mp4")), idle], pose)
     return dances, nobody
 
 

@@ -1,8 +1,8 @@
 """How well a new user's defaults hold the beat on real video, with motion alone and with pose added."""
 
+import argparse
 import runpy
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -36,18 +36,19 @@ def jumps_and_gaps(tracked: Tracked) -> tuple[int, int]:
     return np.count_nonzero(changes > SAME_TEMPO), np.count_nonzero(np.diff(tracked.times) > GAP_S)
 
 
-def table(shared: Path, model: tuple[Path, ...], pose: bool, bpm: tuple[float, float]) -> dict[str, str]:
+def table(args: argparse.Namespace, pose: bool) -> dict[str, str]:
+    shared = args.shared
     score_clip = runpy.run_path(str(shared / "score.py"))["score_clip"]
 
     def follow(clip: Clip, causal: bool = True) -> Tracked:
-        options = replace(DEFAULT if causal else Options(), model=model, bpm=bpm)
+        options = replace(DEFAULT if causal else Options(), model=tuple(args.model), bpm=args.bpm)
         return track_events((clip if pose else clip.keeping("motion")).observations, options, causal)
 
     def held_and_wrong(clips: list[Clip], tracked: list[Tracked], skip: float = 0) -> str:
         scores = [score_clip(clip.beats, found.times, skip) for clip, found in zip(clips, tracked)]
         return " / ".join(f"{100 * np.mean([row[name] for row in scores]):.1f}" for name in ("held", "wrong"))
 
-    (shows, idle), clips = sets(shared), video_clips(shared)
+    (shows, idle), clips = sets(shared, args.seed, not args.no_pose), video_clips(shared)
     followed = [follow(show) for show in shows]
     things = watched(shared, [shared / "cases/beams.mp4", shared / "cases/pendulum.mp4"])
     minutes = idle.observations[-1].time / 60
@@ -75,9 +76,10 @@ def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("--bpm", type=float, nargs=2, default=Options.bpm)
     parser.add_argument("--no-pose", action="store_true", help="leave out the second column")
+    parser.add_argument("--seed", type=int, default=0, help="splice the clips into other sets")
     args = parser.parse_args()
     names = ("Motion", "With pose")[: 2 - args.no_pose]
-    columns = {name: table(args.shared, tuple(args.model), name != "Motion", args.bpm) for name in names}
+    columns = {name: table(args, pose=name != "Motion") for name in names}
     print_table({row: {name: columns[name][row] for name in names} for row in columns["Motion"]}, names)
 
 
