@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dancebeat.core.timeline import wrap
-from dancebeat.editing.phases import Phases
+from dancebeat.editing.phases import Phases, Repeat
 from dancebeat.editing.sync import compare
+from harness import peak_at
 
 LEVELS = st.floats(0.01, 1)
 
@@ -15,7 +16,7 @@ LEVELS = st.floats(0.01, 1)
 @given(st.floats(60, 180), st.floats(-1, 1), LEVELS, LEVELS, st.sampled_from([1, 1.1]))
 def test_less_certainty_only_ever_makes_a_verdict_unsure(bpm, late, certainty, share, tempo):
     beats = np.arange(24) * 60 / bpm
-    times, phasors = Phases.given(beats)
+    times, phasors, _ = Phases.given(beats)
     sure, doubtful = (
         compare(Phases(times, level * phasors), beats * tempo + late)
         for level in (certainty, certainty * share)
@@ -58,6 +59,26 @@ def test_a_pause_and_a_change_of_song_leave_a_video_in_sync():
     music = np.r_[np.arange(0, 60, 0.5), np.arange(60, 120, 0.43)]
     report = compare(Phases.given(music[(music < 20) | (music > 75)]), music)
     assert (report.verdict, report.offset_ms) == ("in_sync", 0)
+
+
+def repeating(bpm, phases):
+    return phases._replace(repeats=tuple(Repeat(time, peak_at(bpm(time))) for time in phases.times[::10]))
+
+
+def test_moves_that_come_again_at_another_tempo_are_out_of_sync_however_faint_their_phase():
+    times, phasors, _ = Phases.given(np.arange(40) * 0.6)
+    faint, music = Phases(times, 0.05 * phasors), np.arange(48) / 2
+    assert compare(faint, music).verdict == "unsure"
+    report = compare(repeating(lambda _: 100, faint), music)
+    assert (report.verdict, report.dance_bpm) == ("out_of_sync", pytest.approx(100, abs=1))
+
+
+def test_a_phase_at_another_tempo_is_doubted_when_the_moves_come_again_with_each_song():
+    music = np.r_[np.arange(0, 20, 0.5), np.arange(20, 40, 0.6)]
+    times, phasors, _ = Phases.given(np.interp(np.arange(0, len(music), 4 / 3), np.arange(len(music)), music))
+    misread = Phases(times, 0.5 * phasors)
+    assert compare(misread, music).verdict == "out_of_sync"
+    assert compare(repeating(lambda time: 120 if time < 20 else 100, misread), music).verdict == "unsure"
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -10,7 +10,6 @@ import numpy as np
 
 from benchmarks import LIVE, OFFLINE, benchmark_clips, cut_at_random, measure, parser_for, print_table
 from dancebeat import DancebeatError, Options, track
-from dancebeat.api import track_events
 from dancebeat.editing import sync
 from dancebeat.editing.dance import Take, read_dance
 from dancebeat.editing.fit_music import fit_music
@@ -44,7 +43,7 @@ def editing(sequences: list[Sequence], folder: Path) -> None:
         pictures = drawn(project(joints, 4.5, 1.2) * [170, 170, 1] + [320, 260, 0], metre=170)
         video = write_media(folder / "dance.mp4", pictures, None)
         take = Take(video, MOTION)
-        danced = Phases.seen(track_events(take.observations, replace(MOTION, model=("research",))).timelines)
+        danced = Phases.seen(take.observations, replace(MOTION, model=("research",)))
         other = np.arange(rng.random(), seconds, period(beats) * rng.choice([0.8, 0.9, 1.1, 1.25]))
         reports, heard = {}, {}
         for kind, times in {"in sync": beats, "150 ms late": beats + 0.15, "wrong tempo": other}.items():

@@ -35,7 +35,6 @@ class Timeline:
     first_beat: float = -math.inf  # a leading dancer comes in on this beat,
     end_beat: float = math.inf  # and stops before this one
     likeliest_bpm: float = 0.0  # also while it is too unsure to play; 0 while nobody dances
-    seen_phasor: complex = 0  # offline: the phase that the networks see here, whatever the tempo
 
     def beat_at(self, time: float) -> float:
         return self.beat + (time - self.time) * self.bpm / 60

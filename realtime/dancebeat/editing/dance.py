@@ -78,7 +78,7 @@ def beats_within(media: Footage | Path, beat_file: Path, offset_s: float = 0) ->
 def read_phases(take: Take, beat_file: Path | None) -> Phases:
     if beat_file:
         return Phases.given(beats_within(take.footage, beat_file, take.options.offset_s))
-    return Phases.seen(track_events(take.observations, take.options).timelines)
+    return Phases.seen(take.observations, take.options)
 
 
 def read_dance(take: Take, beat_file: Path | None, guess: bool = True) -> Dance:

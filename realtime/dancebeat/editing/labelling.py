@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 
-from dancebeat.api import track_events
 from dancebeat.core.frames import FIELDS, Observation
 from dancebeat.core.grid import RATE, on_grid
 from dancebeat.core.timeline import wrap
@@ -36,8 +35,7 @@ def stray_delays(examples: dict[Path, Example]) -> dict[Path, float]:
         return {}
     delays = {}
     for path, example in examples.items():
-        danced = track_events(observations_in(example), Options(min_confidence=0)).timelines
-        report = compare(Phases.seen(danced), example["beats"])
+        report = compare(Phases.seen(observations_in(example), Options(min_confidence=0)), example["beats"])
         if report.offset_ms is not None and report.ambiguity_ms:
             delays[path] = report.offset_ms, report.ambiguity_ms
     if len(delays) < MIN_CLIPS:

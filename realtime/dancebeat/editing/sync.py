@@ -1,7 +1,7 @@
 """Is the sound of a video in step with its dancer?
 
-The dancer's phase is read against the music's beats. A tracker would have to find the tempo first, and
-would pass its mistakes on.
+The dancer's phase and repeats are read against the music's beats. A tracker would have to find the tempo
+first, and would pass its mistakes on.
 """
 
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ import numpy as np
 
 from dancebeat.core.grid import RATE
 from dancebeat.core.timeline import wrap
-from dancebeat.editing.phases import Phases
+from dancebeat.editing.phases import Phases, Repeat
 from dancebeat.editing.warp import period
 from dancebeat.tracking.evidence import FINE_TEMPI
 
@@ -19,11 +19,12 @@ IN_SYNC_MS, OUT_OF_SYNC_MS = 60, 120  # dancers are naturally some 50 ms off; be
 MIN_BEATS = 5
 OCTAVES = np.array([0.25, 0.5, 1, 2, 4])  # the sound's tracker may count at another pace than the dancer
 OTHER_TEMPO = 0.04
+TURNS = 2 ** np.linspace(-3, 3, 6 * 64 + 1)  # paces, in dancer's beats for each of the music's
 PLACES = 16  # in a beat
 SECTION_BEATS = 32  # a dancer at another tempo need keep it for no longer than this
 FAINT = 0.15  # a strength; 1 is a phase that is certain, and turns evenly
-LOST, KEPT = 0.35, 0.85  # the strength at the music's tempo, as a share of that at the strongest one
-BLUR = 0.25  # beats by which the phase may be off, for each unit of strength that it lacks
+LOST, KEPT = 0.45, 0.85  # the strength at the music's tempo, as a share of that at the strongest one
+BLUR = 0.3  # beats by which the phase may be off, for each unit of strength that it lacks
 
 
 @dataclass(frozen=True)
@@ -60,8 +61,11 @@ def compare(dance: Phases, music: np.ndarray) -> SyncReport:
     positions = np.interp(dance.times[during], extended, np.arange(len(extended)))
     phasors = dance.phasors[during] / len(positions)
     whole, in_sections = (_pace(positions, phasors, beat, span) for span in (len(extended), SECTION_BEATS))
-    other_tempo = abs(in_sections.slip) > OTHER_TEMPO and in_sections.kept < LOST
-    pace = in_sections if other_tempo else whole
+    # Networks can be sure of a wrong tempo in a dance that they do not know, so the repeats have a say.
+    repeating = _pace(positions, phasors, beat, SECTION_BEATS, _repeats_by_pace(dance.repeats, extended))
+    other_tempo = abs(repeating.slip) > OTHER_TEMPO and repeating.kept < LOST
+    evenly = whole.strength > KEPT * in_sections.strength  # and not by a change of move
+    pace = repeating if other_tempo else whole
     pulse_ms = 1000 * beat / max(pace.octave, 1)  # the quicker of the two
     lead = np.angle(phasors @ np.exp(-2j * np.pi * pace.octave * positions)) / 2 / np.pi
     offset_ms = wrap(1000 * beat * lead / pace.octave, pulse_ms)
@@ -70,7 +74,7 @@ def compare(dance: Phases, music: np.ndarray) -> SyncReport:
         verdict, reason = "unsure", "the dancer's beat is too faint to judge by"
     elif other_tempo:
         verdict, reason = "out_of_sync", "the dancer keeps another tempo than the music"
-    elif pace.kept < LOST and whole.strength > KEPT * in_sections.strength:  # evenly, not by a change of move
+    elif pace.kept < LOST and evenly and abs(pace.slip) <= OTHER_TEMPO:
         verdict, reason = "out_of_sync", "the sound drifts against the picture"
     elif pace.kept < KEPT:
         verdict, reason = "unsure", "the dancer's beat wanders against the music"
@@ -87,7 +91,22 @@ def compare(dance: Phases, music: np.ndarray) -> SyncReport:
     )
 
 
-def _pace(positions: np.ndarray, phasors: np.ndarray, beat_s: float, section_beats: int) -> _Pace:
+def _repeats_by_pace(repeats: tuple[Repeat, ...], music: np.ndarray) -> np.ndarray:
+    """Their mean at each of TURNS, against the tempo that the music had in the four beats before."""
+    tempi = np.interp([repeat.time for repeat in repeats], music[4:], 4 * 60 / (music[4:] - music[:-4]))
+    total = np.zeros_like(TURNS)
+    for repeat, bpm in zip(repeats, tempi):
+        total += np.interp(TURNS * bpm, FINE_TEMPI, repeat.logits, 0, 0)
+    return total / max(len(repeats), 1)
+
+
+def _pace(
+    positions: np.ndarray,
+    phasors: np.ndarray,
+    beat_s: float,
+    section_beats: int,
+    repeats: np.ndarray = 0 * TURNS,
+) -> _Pace:
     """From the spectrum over the music's beats. Sections add up, whatever the phase of each."""
     section, place = np.divmod(np.rint(positions * PLACES).astype(int), section_beats * PLACES)
     padded_beats = 8 * max(section_beats, 512 // (section[-1] + 1))  # for a fine choice of paces
@@ -95,7 +114,8 @@ def _pace(positions: np.ndarray, phasors: np.ndarray, beat_s: float, section_bea
     np.add.at(placed, (section, place), phasors)
     turns = np.arange(padded_beats * PLACES) / padded_beats
     danceable = (FINE_TEMPI[0] <= 60 * turns / beat_s) & (60 * turns / beat_s <= FINE_TEMPI[-1])
-    strengths = (np.abs(np.fft.fft(placed)).sum(axis=0) + 1e-9) * danceable
+    spectrum = np.abs(np.fft.fft(placed)).sum(axis=0)
+    strengths = (spectrum + np.interp(turns, TURNS, repeats)).clip(1e-9) * danceable
     best, fitting = strengths.argmax(), strengths[(OCTAVES * padded_beats).astype(int)]
     return _Pace(turns[best], strengths[best], OCTAVES[fitting.argmax()], fitting.max() / strengths[best])
 

@@ -83,7 +83,6 @@ def offline_timelines(
                     state=decoder.state,
                     phase_certainty=certainty,
                     likeliest_bpm=decoder.likeliest_bpm,
-                    seen_phasor=sum(found.phasor for found in steps[step]) / max(len(steps[step]), 1),
                 )
             )
         # The next stretch may be far away, and this one's beats must not run on towards it.
