@@ -17,7 +17,7 @@ from dancebeat.tracking.model import load_models
 from dancebeat.tracking.scoring import average, score
 from synthetic import MOVES, drawn, simple_move, watch
 
-FLOORS = {("pose", True): 86.7, ("pose", False): 96.9, ("motion", True): 69.3, ("motion", False): 88.8}
+FLOORS = {("pose", True): 86.7, ("pose", False): 96.9, ("motion", True): 72.0, ("motion", False): 88.8}
 TIMES = np.arange(0, 24, 1 / 30)
 
 

@@ -78,8 +78,8 @@ SMALL = "the free weights take so small a move for fidgeting"
 
 @pytest.mark.parametrize(
     ("move", "model"),
-    [*((move, "research") for move in MOVES), ("bounce", "free"), ("sway", "free")]
-    + [shortfall(move, "free", reason=SMALL) for move in ("nod", "clap")],
+    [(move, "research") for move in MOVES]
+    + [("bounce", "free"), ("sway", "free"), ("nod", "free"), shortfall("clap", "free", reason=SMALL)],
 )
 def test_motion_sees_plain_moves(move, model):
     timeline = timelines_of(drawn(simple_move(np.arange(360) / 30 * 104 / 60, move)), model=(model,))[-1]
@@ -106,7 +106,7 @@ def test_a_region_picks_its_dancer(region, bpm):
 @pytest.mark.parametrize(
     ("vision", "model"),
     [(vision, "research") for vision in ("auto", "movenet", "motion")]
-    + [shortfall("motion", "free", reason="the free weights lock late, and 150 ms early, on this dancer")],
+    + [shortfall("motion", "free", reason="the free weights are 130 ms early on this dancer")],
 )
 def test_real_video_gives_its_beats(shared, movenet, vision, model):
     beats = track(

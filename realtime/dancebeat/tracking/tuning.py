@@ -16,45 +16,45 @@ class Tuning:
 
     # The rest is taken from the leading stream: motion, where there is any.
     # Evidence of tempo, in logits for each update.
-    repeat_weights: tuple[float, ...] = (8.3, 5.6, 9.0, 3.4)  # of a move after 1, 2, 4 and 8 beats
-    network_weight: float = 0.024
-    strongest_evidence: float = 1.16  # one striking repeat may be chance, so it cannot overturn a song
+    repeat_weights: tuple[float, ...] = (10.0, 5.6, 11.0, 7.2)  # of a move after 1, 2, 4 and 8 beats
+    network_weight: float = 0.034
+    strongest_evidence: float = 0.97  # one striking repeat may be chance, so it cannot overturn a song
     coherence_weight: float = 0.0  # of how steadily the networks' phase turns at a tempo
-    no_beat_evidence: float = -0.12
-    octave_weight: float = 0.75  # of two octaves, the one nearer the middle of the range is preferred
+    no_beat_evidence: float = -0.27
+    octave_weight: float = 0.7  # of two octaves, the one nearer the middle of the range is preferred
     second_octave_weight: float = 0.0  # and the one at which the phase of pose beside motion is steadier
 
     # Belief in a tempo. The chances are for each update.
-    drift: float = 0.027  # to each neighbouring tempo
-    jump: float = 0.03  # to any tempo
+    drift: float = 0.033  # to each neighbouring tempo
+    jump: float = 0.042  # to any tempo
     corrected_jump: float = 1e-9  # after the operator's word, only long and strong evidence changes it
-    to_no_beat: float = 0.01
-    from_no_beat: float = 0.1
+    to_no_beat: float = 0.0082
+    from_no_beat: float = 0.041
     loyalty: float = 200.0  # how much likelier than the tempo being sent its half or double must be
 
     # Phase.
-    phase_memory_s: float = 0.8
-    second_memory_s: float = 3.0  # beside motion, pose comes less often, and is less sure
+    phase_memory_s: float = 2.3
+    second_memory_s: float = 1.8  # of pose beside motion
     second_phase_share: float = 0.35
     hindsight: float = 0.3  # share of the phase that comes from half a second ago
     gain: float = 2.5  # share of an error that is made up in a beat, when the phase is certain
     bend: float = 0.016  # the most that a beat is stretched for that
     certain_bend: float = 0.07  # and how much more when the phase is certain
-    trim_rate: float = 0.04  # how fast a lasting error corrects the tempo
-    tempo_smoothing_s: float = 2.5
+    trim_rate: float = 0.019  # how fast a lasting error corrects the tempo
+    tempo_smoothing_s: float = 4.1
 
     # Whether anybody dances. Votes fill and drain a store, which is measured in logit-seconds.
-    dancing_bias: float = 1.4  # the logit that speaks neither for dancing nor against it
-    vigour_weight: float = 0.85  # of the log of the motion's level: people who do not dance move less
+    dancing_bias: float = 1.3  # the logit that speaks neither for dancing nor against it
+    vigour_weight: float = 1.1  # of the log of the motion's level: people who do not dance move less
     steady_vote: float = 3.0  # added live for a phase that turns very steadily, however small the move
-    steady_coherence: tuple[float, float] = (0.45, 0.65)  # where that begins to count, and counts in full
-    dancing_start: float = 0.54
-    dancing_full: float = 1.6
+    steady_coherence: tuple[float, float] = (0.56, 0.76)  # where that begins to count, and counts in full
+    dancing_start: float = 0.32
+    dancing_full: float = 1.4
     benefit_of_doubt: float = 1.2  # added to each vote once somebody has danced
     dancing_rates: tuple[float, float] = (-6.0, 2.5)  # the most that one second takes and gives
 
     # Confidence.
-    support_weight: float = 1.3  # of the latest evidence, against the belief, which lets go slowly
+    support_weight: float = 0.37  # of the latest evidence, against the belief, which lets go slowly
     support_updates: float = 1  # over which that evidence is averaged
     steady_phase_weight: float = 0.0  # real video has no true phase, so calibration cannot find this one
     # For each set of streams, a logistic regression on `confidence.signs`. tools/calibrate.py fits them.
@@ -91,6 +91,7 @@ _POSE = Tuning(
 _OFFLINE = Tuning(
     repeat_weights=(3.0, 3.6, 4.8, 2.9),
     network_weight=0.0,
+    strongest_evidence=1.16,
     no_beat_evidence=-0.22,
     octave_weight=0.1,
     second_octave_weight=1.0,
@@ -99,6 +100,7 @@ _OFFLINE = Tuning(
     to_no_beat=2.5e-4,
     from_no_beat=0.01,
     phase_memory_s=1.5,
+    second_memory_s=3.0,
     trim_rate=0.02,
     tempo_smoothing_s=1.0,
     support_weight=25.0,
