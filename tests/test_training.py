@@ -21,8 +21,9 @@ from dancebeat_models.data.aist import read_sequences
 from dancebeat_models.data.sets import read_data_set
 from dancebeat_models.export import export, load_network
 from dancebeat_models.losses import periodicity_loss
-from dancebeat_models.network import Network, Shape
+from dancebeat_models.network import Network
 from dancebeat_models.recipes import RECIPES, Recipe
+from dancebeat_models.shape import Shape
 from harness import errors_of, refusal, run, tempo_of, write_dance_video, write_keypoints
 
 

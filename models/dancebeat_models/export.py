@@ -13,7 +13,8 @@ from dancebeat.errors import reading
 from dancebeat.formats.safe_writing import atomic
 from dancebeat.tracking.features import FEATURE_VERSION
 from dancebeat.tracking.model import FORMAT_VERSION, Model
-from dancebeat_models.network import Network, Shape
+from dancebeat_models.network import Network
+from dancebeat_models.shape import Shape
 
 
 class _Graph(torch.nn.Module):

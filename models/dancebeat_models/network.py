@@ -1,7 +1,5 @@
 """The TCN. `forward` reads whole clips (batch, time, channels); `step` reads one frame and its past."""
 
-from dataclasses import dataclass
-
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import conv2d, dropout, gelu, pad
@@ -9,18 +7,7 @@ from torch.nn.functional import conv2d, dropout, gelu, pad
 from dancebeat.core.grid import RATE
 from dancebeat.tracking import evidence
 from dancebeat.tracking.features import FEATURES
-
-
-@dataclass(frozen=True)
-class Shape:
-    input: str = "pose"
-    output: str = "phase"  # or "activation"
-    units: int = 96
-    dilations: tuple[int, ...] = (1, 2, 4, 8, 16, 1, 3, 9, 27)
-    periodicity_after: int = 4  # blocks; 0 leaves the layer out
-    causal: bool = True
-    rate: int = RATE
-    tempo_bins: tuple[int, int] = evidence.TEMPO_BINS
+from dancebeat_models.shape import Shape
 
 
 class Block(nn.Module):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from dancebeat_models.data.performances import Mix
-from dancebeat_models.network import Shape
+from dancebeat_models.shape import Shape
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,9 @@ from dancebeat_models.data.sequence import Sequence
 from dancebeat_models.export import export, load_network
 from dancebeat_models.losses import activation_loss, periodicity_loss, phase_loss, pupil_loss
 from dancebeat_models.muon import Muon
-from dancebeat_models.network import Network, Shape
+from dancebeat_models.network import Network
 from dancebeat_models.recipes import Recipe
+from dancebeat_models.shape import Shape
 from dancebeat_models.validation import Validation
 
 CHECKPOINT_STEPS, VALIDATION_STEPS = 200, 1000

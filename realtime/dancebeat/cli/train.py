@@ -9,21 +9,31 @@ from dancebeat.formats.safe_writing import protect_derived
 
 
 def train(args: argparse.Namespace) -> None:
-    with needs_extra("train"):
-        from dancebeat_models import finetuning, recipes, training
-        from dancebeat_models.data.sets import read_data_set
+    _finetune(args) if args.finetune else _follow_recipe(args)
 
-    if args.finetune:
-        folder = args.finetune if isinstance(args.finetune, Path) else (*args.data, Path("examples"))[0]
-        for result in finetuning.finetune(folder, args.output, args.steps, args.overwrite):
-            print(result)
-        return
+
+def _finetune(args: argparse.Namespace) -> None:
+    with needs_extra("train"):
+        from dancebeat_models.finetuning import finetune
+
+    folder = args.finetune if isinstance(args.finetune, Path) else (*args.data, Path("examples"))[0]
+    for result in finetune(folder, args.output, args.steps, args.overwrite):
+        print(result)
+
+
+def _follow_recipe(args: argparse.Namespace) -> None:
+    from dancebeat_models.data.sets import read_data_set
+    from dancebeat_models.recipes import RECIPES
+
     if not args.data:
         raise DancebeatError("Give the AIST++ folder, the CMU folder or both, or --finetune EXAMPLES.")
-    if args.recipe not in recipes.RECIPES:
-        raise DancebeatError(f"There is no recipe {args.recipe!r}. Choose from {', '.join(recipes.RECIPES)}.")
+    if args.recipe not in RECIPES:
+        raise DancebeatError(f"There is no recipe {args.recipe!r}. Choose from {', '.join(RECIPES)}.")
     changes = {name: value for name in ("steps", "scenes") if (value := getattr(args, name))}
-    recipe = replace(recipes.RECIPES[args.recipe], **changes)
-    protect_derived(training.model_paths(recipe, args.output).values(), args.overwrite)
+    recipe = replace(RECIPES[args.recipe], **changes)
     sequences = [sequence for folder in args.data for sequence in read_data_set(folder)]
+    with needs_extra("train"):  # last, because PyTorch takes seconds to load
+        from dancebeat_models import training
+
+    protect_derived(training.model_paths(recipe, args.output).values(), args.overwrite)
     print(f"Wrote {training.train(recipe, sequences, args.output, args.start)}. Load it with --model.")
