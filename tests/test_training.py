@@ -20,7 +20,7 @@ from dancebeat_models import training
 from dancebeat_models.data.aist import read_sequences
 from dancebeat_models.data.sets import read_data_set
 from dancebeat_models.export import export, load_network
-from dancebeat_models.losses import periodicity_loss
+from dancebeat_models.losses import anchor_loss, periodicity_loss
 from dancebeat_models.network import Network
 from dancebeat_models.recipes import RECIPES, Recipe
 from dancebeat_models.shape import Shape
@@ -38,6 +38,16 @@ def download():
         path.write_bytes(pickle.dumps({"keypoints3d_optim": 100 * joints + [0, 66, 0]}))
     Path("aist/ignore_list.txt").write_text("gBR_sBM_cAll_d04_mBR4_ch02\n")
     return Path("aist")
+
+
+@pytest.fixture
+def cmu():
+    Path("cmu").mkdir()
+    beats = np.arange(900) / 40
+    for name, style in (("dance_a", Style(bounce=0.1)), ("idle_a", Style())):
+        joints = animate(style, lambda: beats, np.random.default_rng(0))
+        np.savez(f"cmu/{name}.npz", fps=60, joints=np.int16(1000 * joints))
+    return Path("cmu")
 
 
 @pytest.mark.parametrize(("kind", "shape"), [("pose", (17, 3)), ("motion", (88,))])
@@ -130,14 +140,26 @@ def test_a_two_way_network_learns_on_from_a_free_one_and_takes_the_terms_of_its_
     assert (model.path.name, model.causal, model.licence) == ("motion-two-way.onnx", False, RESEARCH_ONLY)
 
 
-def test_a_free_recipe_learns_nothing_from_aist(download):
-    Path("cmu").mkdir()
-    beats = np.arange(900) / 40
-    for name, style in (("dance_a", Style(bounce=0.1)), ("idle_a", Style())):
-        joints = animate(style, lambda: beats, np.random.default_rng(0))
-        np.savez(f"cmu/{name}.npz", fps=60, joints=np.int16(1000 * joints))
-    assert read_data_set(Path("cmu"))[0].bpm == pytest.approx(90, rel=0.02)
-    for folder, data in (("both", [download, "cmu"]), ("alone", ["cmu"])):
+def test_small_moves_are_learned_on_top_of_a_model_that_stays_free(cmu):
+    recipe = replace(RECIPES["free-motion-small"], steps=1, scenes=2, batch=1)
+    recipe, sequences = replace(recipe, mix=replace(recipe.mix, small=1)), read_data_set(cmu)
+    with pytest.raises(DancebeatError, match="--start"):
+        training.train(recipe, sequences, Path("run"))
+    model = Model(training.train(recipe, sequences, Path("run"), shipped_path("free", "motion")))
+    assert (model.path.name, model.causal, model.licence) == ("motion.onnx", True, "MIT")
+
+
+def test_the_anchor_holds_only_what_the_earlier_network_knew():
+    dancer, missed_dancer, bystander, mistaken_bystander = 4.0, -1.0, -3.0, 2.0
+    earlier = torch.tensor([dancer, missed_dancer, bystander, mistaken_bystander])[None, :, None]
+    logits = torch.zeros_like(earlier, requires_grad=True)
+    anchor_loss(logits, earlier, torch.tensor([[0, 0, np.nan, np.nan]])).backward()
+    assert (-logits.grad).sign().flatten().tolist() == [1, 0, -1, 0]
+
+
+def test_a_free_recipe_learns_nothing_from_aist(download, cmu):
+    assert read_data_set(cmu)[0].bpm == pytest.approx(90, rel=0.02)
+    for folder, data in (("both", [download, cmu]), ("alone", [cmu])):
         run("train", *data, "--recipe", "free-pose", "--steps", 2, "-o", folder)
     for name in ("pose.onnx", "pose-two-way.onnx"):
         assert Path("both", name).read_bytes() == Path("alone", name).read_bytes()

@@ -2,9 +2,11 @@
 
 import torch
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.nn.functional import binary_cross_entropy_with_logits, smooth_l1_loss
 
 from dancebeat.tracking import evidence
+
+SURE = 2.0  # a logit
 
 
 def _cross_entropy(logits: Tensor, scores: Tensor) -> Tensor:
@@ -28,6 +30,16 @@ def phase_loss(logits: Tensor, beats: Tensor, bpm: Tensor, tempi: Tensor) -> Ten
 def pupil_loss(logits: Tensor, teacher: Tensor) -> Tensor:
     """Against what a network that also sees the future makes of the phase."""
     return _cross_entropy(logits[..., evidence.PHASE], teacher[..., evidence.PHASE].detach())
+
+
+def anchor_loss(logits: Tensor, earlier: Tensor, beats: Tensor) -> Tensor:
+    """Against an earlier network's word on dancing, wherever it saw rightly who dances and who does not.
+
+    Drawn scenes alone leave that word free to drift on real video.
+    """
+    now, before = logits[..., evidence.DANCING], earlier[..., evidence.DANCING]
+    was_right = torch.where(beats.isfinite(), before > SURE, before < 0)
+    return (smooth_l1_loss(now, before, reduction="none") * was_right).mean()
 
 
 def activation_loss(logits: Tensor, beats: Tensor) -> Tensor:

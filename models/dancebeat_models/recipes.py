@@ -17,6 +17,7 @@ class Recipe:
     dropout: float = 0.0
     twin: bool = True  # also train a two-way network, on the same batches
     teaching: float = 0.0  # weight of the twin's phase as a further target for the causal network
+    anchor: float = 0.0  # weight of keeping what the starting network knows of who dances
     held_out: tuple[str, ...] = ()  # training dancers who are kept for validation
     optimizer: str = "muon"  # or "adam", with PyTorch's defaults
     pace: float = 1.0  # scales the learning rates
@@ -53,6 +54,20 @@ RECIPES = {
     "procedural": Recipe(mix=Mix(amateurs=1)),
     "free-motion": replace(
         _MOTION, mix=replace(_FREE, plain=0.13, idle=0.27), steps=7000, dropout=0.1, free=True
+    ),
+    "free-motion-small": Recipe(  # with --start
+        _MOTION.shape,
+        replace(_FREE, small=0.24, idle=0.24, freezes=0.1, changes=0.2),
+        steps=5000,
+        batch=10,
+        frames=320,
+        dropout=0.1,
+        twin=False,
+        anchor=1,
+        pace=0.5,
+        free=True,
+        scenes=1500,
+        seed=1,
     ),
     "paper": _PAPER,
     "paper-periodic": replace(_PAPER, alpha=0.05, literal=True),

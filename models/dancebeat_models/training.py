@@ -1,6 +1,7 @@
 """The training loop."""
 
 import os
+from copy import deepcopy
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from dancebeat_models.data.clips import Batches, clip_maker, split_for
 from dancebeat_models.data.performances import ClipMaker
 from dancebeat_models.data.sequence import Sequence
 from dancebeat_models.export import export, load_network
-from dancebeat_models.losses import activation_loss, periodicity_loss, phase_loss, pupil_loss
+from dancebeat_models.losses import activation_loss, anchor_loss, periodicity_loss, phase_loss, pupil_loss
 from dancebeat_models.muon import Muon
 from dancebeat_models.network import Network
 from dancebeat_models.recipes import Recipe
@@ -37,6 +38,8 @@ def model_paths(recipe: Recipe, folder: Path) -> dict[Shape, Path]:
 
 def train(recipe: Recipe, sequences: list[Sequence], folder: Path, start: Path | None = None) -> Path:
     """Train from nothing or from `start` and the twin beside it, or resume in `folder`."""
+    if recipe.anchor and not start:
+        raise DancebeatError("This recipe goes on from a trained model. Give it with --start.")
     paths = model_paths(recipe, folder)
     protect_inputs(paths[recipe.shape], [start])
     torch.manual_seed(recipe.seed)
@@ -66,6 +69,7 @@ def fit(
 ) -> None:
     torch.set_flush_denormal(True)
     together = torch.nn.ModuleList(networks).to(DEVICE).train()
+    start = deepcopy(networks[0]).requires_grad_(False)
     optimizers = _optimizers(together, recipe)
     groups = [(group, group["lr"]) for optimizer in optimizers for group in optimizer.param_groups]
     parts: list[torch.nn.Module | torch.optim.Optimizer] = [together, *optimizers]
@@ -90,7 +94,7 @@ def fit(
         if recipe.optimizer == "muon":
             for group, rate in groups:
                 group["lr"] = rate * min(step / 40, 1, 1.5 * (1 - (step - 1) / recipe.steps))
-        loss = _loss(networks, recipe, *(tensor.to(DEVICE) for tensor in batch))
+        loss = _loss(networks, start, recipe, *(tensor.to(DEVICE) for tensor in batch))
         together.zero_grad()
         loss.backward()
         for optimizer in optimizers:
@@ -117,7 +121,12 @@ def _optimizers(networks: torch.nn.Module, recipe: Recipe) -> list[torch.optim.O
 
 
 def _loss(
-    networks: list[Network], recipe: Recipe, features: torch.Tensor, beats: torch.Tensor, bpm: torch.Tensor
+    networks: list[Network],
+    start: Network,
+    recipe: Recipe,
+    features: torch.Tensor,
+    beats: torch.Tensor,
+    bpm: torch.Tensor,
 ) -> torch.Tensor:
     with torch.autocast("cpu", enabled=NATIVE_BFLOAT16):
         logits = [network(features, recipe.dropout).float() for network in networks]
@@ -128,6 +137,8 @@ def _loss(
         loss = activation_loss(logits[0], beats)
     if recipe.teaching:
         loss = loss + recipe.teaching * pupil_loss(*logits)
+    if recipe.anchor:
+        loss = loss + recipe.anchor * anchor_loss(logits[0], start(features), beats)
     if recipe.alpha:
         phase = recipe.shape.output == "phase"
         output = logits[0][..., evidence.PHASE].softmax(-1) if phase else logits[0].sigmoid()

@@ -3,17 +3,21 @@
 import numpy as np
 
 from dancebeat.drawing.synthetic_dancer import ARMS, STEPS, Style, animate
-from dancebeat_models.data.choreography import choreographed, plain
+from dancebeat_models.data.choreography import PLAIN_MOVES, choreographed, plain
 from dancebeat_models.data.signals import irregular, turn, wander
 
 
 def procedural_dancer(rng: np.random.Generator, beats: np.ndarray, plain_share: float) -> np.ndarray:
     kind = rng.random()
     if kind < plain_share:
-        standing = animate(Style(seated=rng.random() < 0.1), lambda: np.zeros(1), rng)[0]
-        standing += rng.normal(0, rng.choice([0.005, 0.03]), standing.shape)
-        return plain(rng, beats, standing * [rng.uniform(0.8, 1.5), 1, 1])
+        return plain_dancer(rng, beats, PLAIN_MOVES)
     return _amateur(rng, beats) if kind < 2.5 * plain_share else choreographed(rng, beats)
+
+
+def plain_dancer(rng: np.random.Generator, beats: np.ndarray, moves: list[str]) -> np.ndarray:
+    standing = animate(Style(seated=rng.random() < 0.1), lambda: np.zeros(1), rng)[0]
+    standing += rng.normal(0, rng.choice([0.005, 0.03]), standing.shape)
+    return plain(rng, beats, standing * [rng.uniform(0.8, 1.5), 1, 1], rng.choice(moves))
 
 
 def random_style(rng: np.random.Generator) -> Style:

@@ -20,7 +20,8 @@ FOOTWORK: dict[str, tuple[tuple[float, ...], tuple[float, ...], int]] = {
 }
 FEET = ["bachata"] * 5 + ["salsa"] * 3 + ["step-touch"] * 2 + ["free"] * 2 + ["planted"] * 2 + [*FOOTWORK]
 STREET_FEET = ["free"] * 5 + ["planted"] * 3 + ["step-touch", "march", "triple"]
-PLAIN_MOVES = ["bounce", "bounce", "sway", "sway", "step", "step", "nod", "clap"]
+SMALL_MOVES = ["nod", "clap"]
+PLAIN_MOVES = ["bounce", "sway", "step"] * 2 + SMALL_MOVES
 
 
 class _Dancer:
@@ -194,11 +195,11 @@ def choreographed(rng: np.random.Generator, beats: np.ndarray) -> np.ndarray:
     return gaussian_filter1d(joints, rng.uniform(0.3, 1.3), axis=0)
 
 
-def plain(rng: np.random.Generator, beats: np.ndarray, standing: np.ndarray) -> np.ndarray:
+def plain(rng: np.random.Generator, beats: np.ndarray, standing: np.ndarray, kind: str) -> np.ndarray:
     """One even move of the pose `standing`, as a beginner or a stick figure would make it."""
     height = standing[:, 1] / standing[:, 1].max()
     follows = np.clip(rng.choice([0, 0, 1]) + height * rng.choice([1, 2, 9]), 0, 1)
-    size, kind = np.exp(rng.uniform(np.log(0.015), np.log(0.13))), rng.choice(PLAIN_MOVES)
+    size = np.exp(rng.uniform(np.log(0.015), np.log(0.13)))
     joints = np.tile(standing, (len(beats), 1, 1))
     down, across = (1 + np.cos(2 * np.pi * beats)) / 2, np.cos(np.pi * beats)
     if kind == "bounce":

@@ -8,10 +8,11 @@ from scipy.ndimage import gaussian_filter1d
 
 from dancebeat.core.grid import RATE
 from dancebeat.core.skeleton import ELBOWS, HIPS, SHOULDERS, WRISTS
-from dancebeat_models.data.amateurs import procedural_dancer
+from dancebeat_models.data.amateurs import plain_dancer, procedural_dancer
 from dancebeat_models.data.bystanders import bystander
+from dancebeat_models.data.choreography import SMALL_MOVES
 from dancebeat_models.data.sequence import Sequence
-from dancebeat_models.data.signals import interpolate, wander
+from dancebeat_models.data.signals import interpolate, irregular, wander
 
 SLOWEST_BPM, FASTEST_BPM = 41, 218
 SAMPLES_PER_BEAT = 40
@@ -27,6 +28,7 @@ class Mix:
 
     amateurs: float = 0.12
     plain: float = 0.3  # of the procedural dancers, and half as many again keep to simple moves
+    small: float = 0.0  # of the leads, who only nod or clap: in time if they dance, and out of time if not
     idle: float = 0.08
     recombined: float = 0.55  # of the recorded clips
     freezes: float = 0.15  # clips in which the dancer stands still for a while
@@ -98,11 +100,15 @@ class Repertoire:
         return self._borrow(rng, lead.beats, lead.bpm[0])
 
     def _act(self, rng: np.random.Generator, frames: int, idle: float) -> Performance:
+        small = rng.random() < self.mix.small
         if rng.random() < idle:
-            return Performance(
-                bystander(rng, frames, self.idle), np.full(frames, np.nan), np.full(frames, np.nan)
+            joints = (
+                plain_dancer(rng, irregular(rng, frames), SMALL_MOVES)
+                if small
+                else bystander(rng, frames, self.idle)
             )
-        amateur = rng.random() < self.mix.amateurs
+            return Performance(joints, np.full(frames, np.nan), np.full(frames, np.nan))
+        amateur = small or rng.random() < self.mix.amateurs
         if amateur:
             tempo = np.exp(
                 rng.uniform(*np.log([SLOWEST_BPM, FASTEST_BPM]))
@@ -116,6 +122,8 @@ class Repertoire:
             tempo * (1 + rng.choice([0, 0, 0.015]) * wander(rng, frames, 4)), SLOWEST_BPM, FASTEST_BPM
         )
         beats = rng.uniform(0, 64) + np.cumsum(bpm) / 60 / RATE
+        if small:
+            return Performance(plain_dancer(rng, beats, SMALL_MOVES), beats, bpm)
         if amateur:
             return Performance(self._procedural(rng, beats), beats, bpm)
         joints = self._play(index, beats + rng.integers(64))
