@@ -36,7 +36,7 @@ class Tuning:
     phase_memory_s: float = 2.3
     second_memory_s: float = 1.8  # of pose beside motion
     second_phase_share: float = 0.35
-    hindsight: float = 0.3  # share of the phase that comes from half a second ago
+    hindsight: float = 0.15  # share of the phase that comes from half a second ago
     gain: float = 2.5  # share of an error that is made up in a beat, when the phase is certain
     bend: float = 0.016  # the most that a beat is stretched for that
     certain_bend: float = 0.07  # and how much more when the phase is certain
@@ -44,12 +44,12 @@ class Tuning:
     tempo_smoothing_s: float = 4.1
 
     # Whether anybody dances. Votes fill and drain a store, which is measured in logit-seconds.
-    dancing_bias: float = 1.3  # the logit that speaks neither for dancing nor against it
+    dancing_bias: float = 1.4  # the logit that speaks neither for dancing nor against it
     vigour_weight: float = 1.1  # of the log of the motion's level: people who do not dance move less
     steady_vote: float = 3.0  # added live for a phase that turns very steadily, however small the move
     steady_coherence: tuple[float, float] = (0.56, 0.76)  # where that begins to count, and counts in full
     dancing_start: float = 0.32
-    dancing_full: float = 1.4
+    dancing_full: float = 1.2
     benefit_of_doubt: float = 1.2  # added to each vote once somebody has danced
     dancing_rates: tuple[float, float] = (-6.0, 2.5)  # the most that one second takes and gives
 
@@ -75,7 +75,6 @@ _POSE = Tuning(
     to_no_beat=0.03,
     from_no_beat=0.003,
     phase_memory_s=0.22,
-    hindsight=0.15,
     gain=3.0,
     certain_bend=0.5,
     trim_rate=0.06,
@@ -101,6 +100,7 @@ _OFFLINE = Tuning(
     from_no_beat=0.01,
     phase_memory_s=1.5,
     second_memory_s=3.0,
+    hindsight=0.3,
     trim_rate=0.02,
     tempo_smoothing_s=1.0,
     support_weight=25.0,
