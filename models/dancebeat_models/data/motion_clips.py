@@ -40,7 +40,7 @@ def _draw_file(repertoire: Repertoire, seed: int, path: Path, numbers: range) ->
 
 def stored_scenes(repertoire: Repertoire, recipe: Recipe, folder: Path) -> np.ndarray:
     """Drawn on every core, unless they are in `folder` already."""
-    numbers = range(recipe.scenes)
+    numbers, folder = range(recipe.scenes), folder.absolute()  # workers keep the directory they began in
     files = {folder / f"scenes-{n}.npy": numbers[n : n + SCENES_A_FILE] for n in numbers[::SCENES_A_FILE]}
     jobs = [
         delayed(_draw_file)(repertoire, recipe.seed, *file) for file in files.items() if not file[0].exists()
