@@ -34,9 +34,8 @@ class Phases(NamedTuple):
             for step, (evidence, decoder) in enumerate(zip(steps, decode_both_ways(steps, models, options))):
                 if evidence and decoder.playing:
                     times.append(time := origin + step / RATE + options.offset_s)
-                    phasors.append(
-                        decoder.confidence * sum(found.phasor for found in evidence) / len(evidence)
-                    )
+                    phasor = sum(found.phasor for found in evidence) / len(evidence)
+                    phasors.append(decoder.confidence * phasor)
                     repeats += [Repeat(time, found.tempo) for found in evidence if found.tempo is not None]
         return cls(np.array(times), np.array(phasors), tuple(repeats))
 

@@ -64,7 +64,7 @@ def compare(dance: Phases, music: np.ndarray) -> SyncReport:
     # Networks can be sure of a wrong tempo in a dance that they do not know, so the repeats have a say.
     repeating = _pace(positions, phasors, beat, SECTION_BEATS, _repeats_by_pace(dance.repeats, extended))
     other_tempo = abs(repeating.slip) > OTHER_TEMPO and repeating.kept < LOST
-    evenly = whole.strength > KEPT * in_sections.strength  # and not by a change of move
+    drifts = whole.kept < LOST and abs(whole.slip) <= OTHER_TEMPO
     pace = repeating if other_tempo else whole
     pulse_ms = 1000 * beat / max(pace.octave, 1)  # the quicker of the two
     lead = np.angle(phasors @ np.exp(-2j * np.pi * pace.octave * positions)) / 2 / np.pi
@@ -74,7 +74,7 @@ def compare(dance: Phases, music: np.ndarray) -> SyncReport:
         verdict, reason = "unsure", "the dancer's beat is too faint to judge by"
     elif other_tempo:
         verdict, reason = "out_of_sync", "the dancer keeps another tempo than the music"
-    elif pace.kept < LOST and evenly and abs(pace.slip) <= OTHER_TEMPO:
+    elif drifts and whole.strength > KEPT * in_sections.strength:  # evenly, not by a change of move
         verdict, reason = "out_of_sync", "the sound drifts against the picture"
     elif pace.kept < KEPT:
         verdict, reason = "unsure", "the dancer's beat wanders against the music"

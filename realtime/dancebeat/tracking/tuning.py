@@ -33,7 +33,7 @@ class Tuning:
     loyalty: float = 200.0  # how much likelier than the tempo being sent its half or double must be
 
     # Phase.
-    phase_memory_s: float = 2.3
+    phase_memory_s: float = 2.2  # any longer, and a tempo between two of FINE_TEMPI pulls the phase aside
     second_memory_s: float = 1.8  # of pose beside motion
     second_phase_share: float = 0.35
     hindsight: float = 0.15  # share of the phase that comes from half a second ago
