@@ -60,9 +60,12 @@ def compare(dance: Phases, music: np.ndarray) -> SyncReport:
         return SyncReport("unsure", "too little dancing with a clear beat")
     positions = np.interp(dance.times[during], extended, np.arange(len(extended)))
     phasors = dance.phasors[during] / len(positions)
-    whole, in_sections = (_pace(positions, phasors, beat, span) for span in (len(extended), SECTION_BEATS))
+    whole = _pace(*_spectrum(positions, phasors, len(extended)), beat)
+    turns, sections = _spectrum(positions, phasors, SECTION_BEATS)
+    in_sections = _pace(turns, sections, beat)
     # Networks can be sure of a wrong tempo in a dance that they do not know, so the repeats have a say.
-    repeating = _pace(positions, phasors, beat, SECTION_BEATS, _repeats_by_pace(dance.repeats, extended))
+    repeats = np.interp(turns, TURNS, _repeats_by_pace(dance.repeats, extended))
+    repeating = _pace(turns, sections + repeats, beat)
     other_tempo = abs(repeating.slip) > OTHER_TEMPO and repeating.kept < LOST
     drifts = whole.kept < LOST and abs(whole.slip) <= OTHER_TEMPO
     pace = repeating if other_tempo else whole
@@ -100,23 +103,21 @@ def _repeats_by_pace(repeats: tuple[Repeat, ...], music: np.ndarray) -> np.ndarr
     return total / max(len(repeats), 1)
 
 
-def _pace(
-    positions: np.ndarray,
-    phasors: np.ndarray,
-    beat_s: float,
-    section_beats: int,
-    repeats: np.ndarray = 0 * TURNS,
-) -> _Pace:
-    """From the spectrum over the music's beats. Sections add up, whatever the phase of each."""
+def _spectrum(
+    positions: np.ndarray, phasors: np.ndarray, section_beats: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Paces, and the strength at each, over the music's beats. Sections add up, whatever their phases."""
     section, place = np.divmod(np.rint(positions * PLACES).astype(int), section_beats * PLACES)
     padded_beats = 8 * max(section_beats, 512 // (section[-1] + 1))  # for a fine choice of paces
     placed = np.zeros((section[-1] + 1, padded_beats * PLACES), complex)
     np.add.at(placed, (section, place), phasors)
-    turns = np.arange(padded_beats * PLACES) / padded_beats
+    return np.arange(padded_beats * PLACES) / padded_beats, np.abs(np.fft.fft(placed)).sum(axis=0)
+
+
+def _pace(turns: np.ndarray, spectrum: np.ndarray, beat_s: float) -> _Pace:
     danceable = (FINE_TEMPI[0] <= 60 * turns / beat_s) & (60 * turns / beat_s <= FINE_TEMPI[-1])
-    spectrum = np.abs(np.fft.fft(placed)).sum(axis=0)
-    strengths = (spectrum + np.interp(turns, TURNS, repeats)).clip(1e-9) * danceable
-    best, fitting = strengths.argmax(), strengths[(OCTAVES * padded_beats).astype(int)]
+    strengths = spectrum.clip(1e-9) * danceable
+    best, fitting = strengths.argmax(), strengths[turns.searchsorted(OCTAVES)]
     return _Pace(turns[best], strengths[best], OCTAVES[fitting.argmax()], fitting.max() / strengths[best])
 
 
