@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dancebeat import DancebeatError, Options, Timeline, Tracker, track
+from dancebeat.api import track_events
 from dancebeat.core.timeline import BeatCollector
 from harness import beats_of, dancing, errors_of, nobody, tempo_of, write_keypoints
 from synthetic import MOVES
@@ -22,6 +23,12 @@ def test_plain_moves_are_tracked(move, seated):
     assert tempo_of(beats_of(dancing(104, 0, 14, move=move, seated=seated))[-10:]) == pytest.approx(
         104, rel=0.01
     )
+
+
+@pytest.mark.parametrize("bpm", [83, 108.5, 124, 147])
+def test_a_steady_dancer_gets_their_own_tempo_and_not_the_nearest_of_a_grid(bpm):
+    beats = track_events(dancing(bpm, 0, 25), Options(), causal=True).beats
+    assert [beat.bpm for beat in beats[-10:]] == pytest.approx([bpm] * 10, rel=0.002)
 
 
 @pytest.mark.parametrize("fault", [0, np.nan, np.inf])
