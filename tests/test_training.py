@@ -12,6 +12,8 @@ import torch
 from dancebeat import DancebeatError, Options, track
 from dancebeat.drawing.synthetic_dancer import Style, animate
 from dancebeat.editing.music import music_beats
+from dancebeat.editing.phases import Phases
+from dancebeat.editing.sync import compare
 from dancebeat.tracking.activation import decode_activation
 from dancebeat.tracking.features import features_of
 from dancebeat.tracking.model import RESEARCH_ONLY, WEIGHTS, Model, shipped_path
@@ -24,7 +26,7 @@ from dancebeat_models.losses import anchor_loss, periodicity_loss
 from dancebeat_models.network import Network
 from dancebeat_models.recipes import RECIPES, Recipe
 from dancebeat_models.shape import Shape
-from harness import errors_of, refusal, run, tempo_of, write_dance_video, write_keypoints
+from harness import dancing, errors_of, refusal, run, tempo_of, write_dance_video, write_keypoints
 
 
 @pytest.fixture
@@ -167,11 +169,14 @@ def test_a_free_recipe_learns_nothing_from_aist(download, cmu):
     assert "CMU folder" in refusal("train", download, "--recipe", "free-pose")
 
 
-def test_the_papers_recipe_learns_and_loads(download):
+def test_the_papers_recipe_learns_and_loads(download, dance_video):
     run("train", download, "--recipe", "paper-periodic", "--steps", 30, "-o", "run")
     run("track", write_keypoints("take.npz"), "--model", "run/displacement.onnx", "-o", "out")
     assert tempo_of(np.loadtxt("out/take.beats")) == pytest.approx(120, rel=0.02)
     assert "whole clips" in refusal("track", "take.npz", "--model", "run", "--causal", "-o", "live")
+    assert "reads keypoints" in run("check-sync", dance_video, "--model", "run", status=1).stderr
+    seen = Phases.seen(dancing(120, 0, 12), Options(model=(Path("run"),)))
+    assert compare(seen, np.arange(24) / 2).dance_bpm == pytest.approx(120, rel=0.02) and not seen.repeats
 
 
 def test_the_literal_periodicity_loss_is_blind_to_the_middle():

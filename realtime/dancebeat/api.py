@@ -18,7 +18,7 @@ from dancebeat.core.timeline import Beat, BeatCollector, Timeline
 from dancebeat.errors import DancebeatError
 from dancebeat.options import Options
 from dancebeat.sources.inputs import is_video, options_for, stored_events
-from dancebeat.tracking.activation import activation_timelines
+from dancebeat.tracking.activation import activation_model, activation_timelines
 from dancebeat.tracking.causal import CausalTracker
 from dancebeat.tracking.model import load_models, within_reach
 from dancebeat.tracking.movement_meter import MovementMeter
@@ -102,8 +102,8 @@ def track_events(events: Iterable[Observation | Action], options: Options, causa
         movement = [(timeline.time - options.latency_s, timeline.movement) for timeline in timelines]
     elif options.lead:
         raise DancebeatError("A dancer leads only as things happen. Add --causal.")
-    elif activations := [model for model in models.values() if model.output == "activation"]:
-        timelines = activation_timelines(observations, activations[0], options)
+    elif model := activation_model(models):
+        timelines = activation_timelines(observations, model, options)
     else:
         timelines = offline_timelines(observations, models, options)
     collector = BeatCollector()

@@ -8,6 +8,7 @@ from dancebeat.core.frames import Observation
 from dancebeat.core.grid import on_grid
 from dancebeat.core.skeleton import clean_keypoints
 from dancebeat.core.timeline import Timeline
+from dancebeat.errors import DancebeatError
 from dancebeat.options import Options
 from dancebeat.tracking.features import features_of
 from dancebeat.tracking.model import Model
@@ -42,6 +43,11 @@ def decode_activation(activation: np.ndarray, rate: float, bpm: tuple[float, flo
     return np.array(beats[::-1], int)
 
 
+def activation_model(models: dict[str, Model]) -> Model | None:
+    """One of the paper's, if it was chosen. It then tracks alone."""
+    return next((model for model in models.values() if model.output == "activation"), None)
+
+
 def beat_activation(model: Model, times: np.ndarray, keypoints: np.ndarray) -> np.ndarray:
     """One value a frame of the model's rate, from the first time on."""
     grid = on_grid(times - times[0], clean_keypoints(keypoints), model.description["rate"], keypoints=True)
@@ -56,7 +62,7 @@ def activation_timelines(
     """One at each beat. This method has no confidence, so it is always locked."""
     seen = [(time, keypoints) for time, keypoints, *_ in observations if keypoints is not None]
     if not seen:
-        return []
+        raise DancebeatError(f"{model.path} reads keypoints, and this input gave none. Add --vision pose.")
     times, keypoints = (np.array(column) for column in zip(*seen))
     rate = model.description["rate"]
     frames = decode_activation(beat_activation(model, times, keypoints), rate, options.bpm)

@@ -68,14 +68,22 @@ def decode_both_ways(steps: Steps, models: dict[str, Model], options: Options) -
         yield decoder
 
 
+def decoded_stretches(
+    observations: Iterable[Observation], models: dict[str, Model], options: Options
+) -> Iterator[Iterator[tuple[float, list[Evidence], Decoder]]]:
+    """For each stretch: the time of each step, its evidence, and the decoder after it."""
+    for origin, steps in stretches(observations, models):
+        times = [origin + step / RATE + options.offset_s for step in range(len(steps))]
+        yield zip(times, steps, decode_both_ways(steps, models, options))
+
+
 def offline_timelines(
     observations: Iterable[Observation], models: dict[str, Model], options: Options
 ) -> list[Timeline]:
     timelines = []
-    for origin, steps in stretches(observations, models):
-        for step, decoder in enumerate(decode_both_ways(steps, models, options)):
-            time, wheel = origin + step / RATE + options.offset_s, decoder.wheel
-            pulse = time, wheel.beat, wheel.bpm, decoder.confidence, decoder.playing
+    for stretch in decoded_stretches(observations, models, options):
+        for time, _, decoder in stretch:
+            pulse = time, decoder.wheel.beat, decoder.wheel.bpm, decoder.confidence, decoder.playing
             certainty = min(abs(decoder.phasor), 1)
             timelines.append(
                 Timeline(
