@@ -26,9 +26,9 @@ def test_plain_moves_are_tracked(move, seated):
 
 
 @pytest.mark.parametrize("bpm", [83, 108.5, 124, 147])
-def test_a_steady_dancer_gets_their_own_tempo_and_not_the_nearest_of_a_grid(bpm):
+def test_a_steady_dancer_gets_their_own_tempo_with_no_overshoot(bpm):
     beats = track_events(dancing(bpm, 0, 25), Options(), causal=True).beats
-    assert [beat.bpm for beat in beats[-10:]] == pytest.approx([bpm] * 10, rel=0.002)
+    assert [beat.bpm for beat in beats[-10:]] == pytest.approx([bpm] * 10, rel=0.001)
 
 
 @pytest.mark.parametrize("fault", [0, np.nan, np.inf])

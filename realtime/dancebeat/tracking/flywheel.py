@@ -25,9 +25,12 @@ class Flywheel:
         if afresh or abs(bpm / self.bpm - 1) > NEW_TEMPO:
             self.beat, self.bpm, self.trim = self.beat + error, bpm, 0.0
             return
-        self.trim = min(max(self.trim + tuning.trim_rate * error * certainty / RATE, -MAX_TRIM), MAX_TRIM)
         self.bpm = smoothed(
             self.bpm, bpm * (1 + self.trim), 1 / RATE / tuning.tempo_smoothing_s, 2 * NEW_TEMPO
         )
         limit = tuning.bend + tuning.certain_bend * certainty**3
-        self.beat += (bent(self.bpm, error, tuning.gain * certainty, limit) - self.bpm) / 60 / RATE
+        turning_bpm = bent(self.bpm, error, tuning.gain * certainty, limit)
+        self.beat += (turning_bpm - self.bpm) / 60 / RATE
+        # Against the belief: against its own slow tempo, the trim would overshoot while that catches up.
+        trim = self.trim + (turning_bpm / bpm - 1 - self.trim) * tuning.trim_rate * certainty / RATE
+        self.trim = min(max(trim, -MAX_TRIM), MAX_TRIM)

@@ -40,7 +40,7 @@ class Tuning:
     gain: float = 2.5  # share of an error that is made up in a beat, when the phase is certain
     bend: float = 0.016  # the most that a beat is stretched for that
     certain_bend: float = 0.07  # and how much more when the phase is certain
-    trim_rate: float = 0.019  # how fast a lasting error corrects the tempo
+    trim_rate: float = 0.02  # how fast the tempo takes on the pace of a certain phase, as a share in a second
     tempo_smoothing_s: float = 4.1
 
     # Whether anybody dances. Votes fill and drain a store, which is measured in logit-seconds.
@@ -77,8 +77,8 @@ _POSE = Tuning(
     phase_memory_s=0.22,
     gain=3.0,
     certain_bend=0.5,
-    trim_rate=1.0,
-    tempo_smoothing_s=2.5,
+    trim_rate=0.4,
+    tempo_smoothing_s=4.5,
     dancing_bias=2.0,
     steady_vote=0.0,
     dancing_start=0.6,
@@ -101,7 +101,6 @@ _OFFLINE = Tuning(
     phase_memory_s=1.5,
     second_memory_s=3.0,
     hindsight=0.3,
-    trim_rate=0.02,
     tempo_smoothing_s=1.0,
     support_weight=25.0,
     support_updates=5,
