@@ -13,9 +13,13 @@ from dancebeat.options import Options
 SAME_TEMPO, BEATS_IN_A_ROW, GAP_S = 0.05, 4, 1.6
 
 
+def tempo_error(bpm: np.ndarray | float, other: float) -> np.ndarray:
+    """As a share, up to an octave."""
+    return np.abs(np.multiply.outer(bpm / other, [0.5, 1, 2]) - 1).min(axis=-1)
+
+
 def is_same_tempo(bpm: np.ndarray | float, other: float) -> np.ndarray:
-    """Up to an octave."""
-    return np.abs(np.multiply.outer(bpm / other, [0.5, 1, 2]) - 1).min(axis=-1) < SAME_TEMPO
+    return tempo_error(bpm, other) < SAME_TEMPO
 
 
 def times_to_follow(clip: Clip, tracked: Tracked) -> list[float]:
@@ -24,7 +28,9 @@ def times_to_follow(clip: Clip, tracked: Tracked) -> list[float]:
     for start, before, after in zip(clip.beats[1:], tempi, tempi[1:]):
         if not is_same_tempo(before, after):
             beats = [beat for beat in tracked.beats if beat.time > start]
-            right = is_same_tempo(np.array([beat.bpm for beat in beats]), after)
+            sent = np.array([beat.bpm for beat in beats])
+            # The old tempo, running on a little off, may itself be near enough to the new one.
+            right = is_same_tempo(sent, after) & (tempo_error(sent, after) < tempo_error(sent, before))
             runs = (k for k in range(len(beats)) if right[k : k + BEATS_IN_A_ROW].sum() == BEATS_IN_A_ROW)
             delays.append(next((beats[k].time - start for k in runs), np.inf))
     return delays
