@@ -62,7 +62,7 @@ def activation_timelines(
     """One at each beat. This method has no confidence, so it is always locked."""
     seen = [(time, keypoints) for time, keypoints, *_ in observations if keypoints is not None]
     if not seen:
-        raise DancebeatError(f"{model.path} reads keypoints, and this input gave none. Add --vision pose.")
+        raise DancebeatError(f"{model.path} reads keypoints, and there are none. Add --vision movenet.")
     times, keypoints = (np.array(column) for column in zip(*seen))
     rate = model.description["rate"]
     frames = decode_activation(beat_activation(model, times, keypoints), rate, options.bpm)
