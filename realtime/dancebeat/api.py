@@ -1,6 +1,7 @@
 """The Python API, which the commands use too."""
 
 import math
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -26,6 +27,7 @@ from dancebeat.tracking.offline import offline_timelines
 from dancebeat.vision.observer import Observer
 
 SHORTEST_WEAK_S = 1.0
+POSE_THREADS = min(os.process_cpu_count() or 1, 4)  # for files
 
 
 class Tracker:
@@ -86,7 +88,7 @@ def observe(
     from dancebeat.system.progress import timed
 
     footage = open_footage(path, options.fps)
-    with closing(Observer(options, every_frame)) as observer:
+    with closing(Observer(options, every_frame, POSE_THREADS)) as observer:
         observations = observer.watch(footage.frames(rough=not every_frame))
         yield from timed(observations, path.name, footage.duration) if progress else observations
 

@@ -12,9 +12,10 @@ CUDA, CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
 ACCELERATORS = (CUDA, "CoreMLExecutionProvider", "DmlExecutionProvider")
 
 
-def open_session(path: Path, device: str = "cpu") -> onnxruntime.InferenceSession:
+def open_session(path: Path, device: str = "cpu", threads: int = 1) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # a pool gains little on models this small, and spins between frames
+    options.intra_op_num_threads = threads
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # other stages need the cores
     options.log_severity_level = 4
     offered = [name for name in ACCELERATORS if name in onnxruntime.get_available_providers()]
     accelerators = [] if device == "cpu" else offered[:1]

@@ -53,8 +53,8 @@ def download_movenet() -> Path:
 class MoveNet:
     problem = ""
 
-    def __init__(self, path: Path, device: str) -> None:
-        self.session = open_session(path, device)
+    def __init__(self, path: Path, device: str, threads: int = 1) -> None:
+        self.session = open_session(path, device, threads)
         self.input, output = self.session.get_inputs()[0], self.session.get_outputs()[0]
         if len(self.input.shape) != 4 or self.input.type not in _TYPES or output.shape[-2:] != [JOINTS, 3]:
             raise DancebeatError(f"{path} is not a MoveNet SinglePose model. Give one with --pose-model.")

@@ -27,7 +27,7 @@ HOW_TO_ADD_POSE = (
 )
 
 
-def _open_pose(options: Options) -> MoveNet | OpenPose | None:
+def _open_pose(options: Options, threads: int) -> MoveNet | OpenPose | None:
     if options.vision == "motion":
         return None
     if options.vision == "auto" and not (options.openpose_models or options.pose_model or stored_movenet()):
@@ -35,7 +35,7 @@ def _open_pose(options: Options) -> MoveNet | OpenPose | None:
         return None
     if options.vision == "openpose" or (options.vision == "auto" and options.openpose_models):
         return OpenPose(options.openpose_models, options.openpose_pose)
-    return MoveNet(options.pose_model or stored_movenet() or download_movenet(), options.device)
+    return MoveNet(options.pose_model or stored_movenet() or download_movenet(), options.device, threads)
 
 
 class _Prepared(NamedTuple):
@@ -47,10 +47,11 @@ class _Prepared(NamedTuple):
 
 
 class Observer:
-    def __init__(self, options: Options, every_frame: bool = False) -> None:
+    def __init__(self, options: Options, every_frame: bool = False, pose_threads: int = 1) -> None:
+        """A show keeps pose to one thread, so that the beat clock always finds a core."""
         cv2.setNumThreads(0)  # the pictures are small, and OpenCV's pool spins between frames
         self.region, self.frame_gap = options.region, 0 if every_frame else FRAME_GAP_S
-        self.pose = _open_pose(options)
+        self.pose = _open_pose(options, pose_threads)
         self.motion = MotionVision() if options.vision in ("auto", "motion") else None
         self.name = " and ".join(part.name for part in (self.pose, self.motion) if part)
         self.frame_time = self.pose_time = -math.inf
