@@ -15,7 +15,7 @@ class Simulation(Heard):
     def __init__(self, monkeypatch):
         super().__init__()
         self.socket.setblocking(False)
-        self.now = 0.0
+        self.now, self.oversleep = 0.0, 0.0
         for module in (osc, runner):
             monkeypatch.setattr(module, "time", self)
 
@@ -26,7 +26,7 @@ class Simulation(Heard):
     time = perf_counter
 
     def sleep(self, seconds):
-        self.now += seconds
+        self.now += seconds * (1 + self.oversleep)
 
     def open(self, kind, text):
         self.runner = runner.Runner(open_output(parse_output(kind, text.format(self.address))))

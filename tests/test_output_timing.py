@@ -35,6 +35,20 @@ def test_beats_leave_on_time(simulation, setting, late_s):
     assert {datagram.startswith(b"#bundle") for datagram in simulation.datagrams} == {"bundle" in setting}
 
 
+def test_beats_leave_on_time_where_every_sleep_is_a_quarter_too_long(simulation):
+    simulation.oversleep = 0.25
+    simulation.open("osc", "{}").play(LOCKED, 4)
+    assert simulation.times() == pytest.approx(0.25 + np.arange(8) / 2, abs=0.0002)
+
+
+def test_an_output_does_no_other_work_just_after_a_beat(simulation, monkeypatch):
+    output, updates = simulation.open("osc", "{}").runner.output, []
+    monkeypatch.setattr(output, "update", lambda timeline, now: updates.append(now) or timeline)
+    beats = simulation.play(LOCKED, 2).times()
+    since_beat = np.subtract.outer(updates, beats)
+    assert len(beats) == 4 and since_beat[since_beat > 0].min() > 0.001
+
+
 @pytest.mark.parametrize(("lost", "bpm"), [("stop", None), ("keep", 120), ("90", 90)])
 def test_a_lost_lock_follows_the_outputs_policy(simulation, lost, bpm):
     simulation.open("osc", "{},lost=" + lost).play(LOCKED, 2).play(LOST, 8).play(LOCKED, 12)

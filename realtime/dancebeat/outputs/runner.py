@@ -14,9 +14,18 @@ from dancebeat.outputs.output import LostLockPolicy, Output
 
 POLL_S = 0.012  # only time.sleep is precise on every system, and nothing can wake it early
 SPIN_S = 0.00008  # a sleeper wakes this late; a longer spin only keeps the other outputs from the GIL
+GIVE_WAY_S = 0.002  # after a beat, the other outputs need the GIL to send the same one
 REST_AFTER_FAULT_S = 0.25
 FAULT_SHOWN_S = 3.0
 MAX_URGENT = 4
+
+
+def _wait_until(moment: float) -> None:
+    """In halves, because macOS saves power by lengthening each sleep in proportion."""
+    while (left := moment - time.perf_counter() - SPIN_S) > 0:
+        time.sleep(left / 2 if left > 2 * SPIN_S else left)
+    while time.perf_counter() < moment:
+        pass
 
 
 class Runner:
@@ -71,6 +80,9 @@ class Runner:
 
     def turn(self) -> None:
         output, now = self.output, time.perf_counter()
+        if now < (resumes := self.schedule.last + GIVE_WAY_S):
+            time.sleep(resumes - now)
+            return
         if math.isinf(self.timeline.time):
             time.sleep(POLL_S)
             return
@@ -83,9 +95,7 @@ class Runner:
             time.sleep(POLL_S)
             return
         output.prepare(beat, timeline)
-        time.sleep(max(beat.time - time.perf_counter() - SPIN_S, 0))
-        while (now := time.perf_counter()) < beat.time:
-            pass
-        self.schedule.sent(beat, now)
+        _wait_until(beat.time)
+        self.schedule.sent(beat, now := time.perf_counter())
         if now - beat.time < 2 * GRACE_S:  # after the machine has stalled, silence is better than a late beat
             output.send(beat, timeline)
