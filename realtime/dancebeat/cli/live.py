@@ -26,6 +26,7 @@ from dancebeat.core.actions import typed_values
 from dancebeat.errors import DancebeatError
 from dancebeat.outputs.registry import OPTIONS
 from dancebeat.outputs.spec import OutputSpec, parse_address, parse_output, side_by_side
+from dancebeat.system.notices import logging_in_background
 from dancebeat.system.signals import on_stop
 
 if TYPE_CHECKING:
@@ -189,7 +190,9 @@ def _live() -> None:
         args = with_config(parser, args)
     if args.ui is None and all(getattr(args, source) in (None, False) for source in SOURCES):
         parser.error("give --camera, --replay or --demo, or --ui to choose on the page")
-    with ExitStack() as stack:
+    from dancebeat.system.awake import kept_awake
+
+    with logging_in_background(), kept_awake(), ExitStack() as stack:
         show = _open_show(args, stack)
         _open_controls(args, show, stack)
         on_stop(lambda *_: setattr(show, "running", False))

@@ -47,17 +47,18 @@ class Terminal:
 
     def _run(self) -> None:
         told: dict[str, str] = {}
-        line = ""
+        drawn = None
         while not self.closing.wait(0.01 if self.keyboard else 0.1):
             statuses = {name: text for _, name, text in self.show.clock.statuses}
             statuses |= {} if self.draws else {"state": self.show.state}
             for name, status in statuses.items():
                 if told.get(name) != status:
                     log.info(f"{name}: {status}")
-                    told[name], line = status, ""
+                    told[name] = status
             for key in self._keys():
                 self._press(key)
-            if self.draws and line != (line := self._line()):
+            # Also once a second, because any message writes over it.
+            if self.draws and drawn != (drawn := (line := self._line(), int(self.show.now()))):
                 with suppress(OSError):
                     print(f"\r{line}", end="", file=sys.stderr, flush=True)
 
