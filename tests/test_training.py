@@ -142,6 +142,18 @@ def test_a_two_way_network_learns_on_from_a_free_one_and_takes_the_terms_of_its_
     assert (model.path.name, model.causal, model.licence) == ("motion-two-way.onnx", False, RESEARCH_ONLY)
 
 
+@pytest.mark.parametrize("two_way", [False, True])
+def test_side_tasks_teach_the_network_and_stay_out_of_its_file(download, two_way):
+    recipe = replace(RECIPES["pose-moves" + "-two-way" * two_way], steps=1, batch=2, dropout=0)
+    start, sequences = shipped_path("research", "pose", two_way), read_sequences(download)
+    taught, untaught = (
+        load_network(training.train(replace(recipe, side_tasks=on), sequences, Path(f"{on}"), start))
+        for on in (True, False)
+    )
+    assert taught.shape == untaught.shape == load_network(start).shape
+    assert taught.enter.weight.isfinite().all() and not taught.enter.weight.equal(untaught.enter.weight)
+
+
 def test_small_moves_are_learned_on_top_of_a_model_that_stays_free(cmu):
     recipe = replace(RECIPES["free-motion-small"], steps=1, scenes=2, batch=1)
     recipe, sequences = replace(recipe, mix=replace(recipe.mix, small=1)), read_data_set(cmu)

@@ -9,7 +9,7 @@ from dancebeat.tracking import evidence
 SURE = 2.0  # a logit
 
 
-def _cross_entropy(logits: Tensor, scores: Tensor) -> Tensor:
+def soft_cross_entropy(logits: Tensor, scores: Tensor) -> Tensor:
     """Against the softmax of `scores`. With no beat, every answer is as good as another."""
     return -(scores.nan_to_num(0).softmax(-1) * logits.log_softmax(-1)).sum(-1).mean()
 
@@ -20,16 +20,16 @@ def phase_loss(logits: Tensor, beats: Tensor, bpm: Tensor, tempi: Tensor) -> Ten
     tempo = -0.5 * (torch.log(bpm[..., None] / tempi) / 0.025) ** 2
     late = evidence.HINDSIGHT_STEPS
     return (
-        _cross_entropy(logits[..., evidence.PHASE], phase)
-        + 0.5 * _cross_entropy(logits[:, late:, evidence.EARLIER_PHASE], phase[:, :-late])
-        + 0.3 * _cross_entropy(logits[..., evidence.TEMPO], tempo.clamp(min=-30))
+        soft_cross_entropy(logits[..., evidence.PHASE], phase)
+        + 0.5 * soft_cross_entropy(logits[:, late:, evidence.EARLIER_PHASE], phase[:, :-late])
+        + 0.3 * soft_cross_entropy(logits[..., evidence.TEMPO], tempo.clamp(min=-30))
         + 0.6 * binary_cross_entropy_with_logits(logits[..., evidence.DANCING], beats.isfinite().float())
     )
 
 
 def pupil_loss(logits: Tensor, teacher: Tensor) -> Tensor:
     """Against what a network that also sees the future makes of the phase."""
-    return _cross_entropy(logits[..., evidence.PHASE], teacher[..., evidence.PHASE].detach())
+    return soft_cross_entropy(logits[..., evidence.PHASE], teacher[..., evidence.PHASE].detach())
 
 
 def anchor_loss(logits: Tensor, earlier: Tensor, beats: Tensor) -> Tensor:

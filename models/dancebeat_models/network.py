@@ -113,17 +113,21 @@ class Network(nn.Module):
         phase_outputs = evidence.TEMPO.start + len(range(*shape.tempo_bins)) + 1
         self.leave = nn.Linear(shape.units, phase_outputs if shape.output == "phase" else 1)
 
-    def _logits(self, x: Tensor, tempogram: Tensor | None) -> Tensor:
+    def logits(self, x: Tensor, tempogram: Tensor | None) -> Tensor:
         logits = self.leave(gelu(x))
         return logits if tempogram is None else logits + pad(tempogram, (evidence.TEMPO.start, 1))
 
-    def forward(self, features: Tensor, dropped: float = 0) -> Tensor:
+    def forward(self, features: Tensor) -> Tensor:
+        return self.logits(*self.hidden(features))
+
+    def hidden(self, features: Tensor, dropped: float = 0) -> tuple[Tensor, Tensor | None]:
+        """What `logits` reads: the last block's output, and the tempogram."""
         x, tempogram = self.enter(features), None
         for depth, block in enumerate(self.blocks, 1):
             x = block(x, dropped)
             if self.periodicity and depth == self.shape.periodicity_after:
                 x, tempogram = self.periodicity(x)
-        return self._logits(x, tempogram)
+        return x, tempogram
 
     def taps(self) -> list[tuple[int, int]]:
         """The (row, steps ago) of earlier `present` outputs that `step` wants as its `past`."""
@@ -144,4 +148,4 @@ class Network(nn.Module):
             if self.periodicity and depth == self.shape.periodicity_after:
                 x, tempogram, rows = self.periodicity.step(x, *pasts[-2:])
                 remembered.append(rows)
-        return self._logits(x, tempogram), torch.cat(present + remembered)
+        return self.logits(x, tempogram), torch.cat(present + remembered)

@@ -17,6 +17,7 @@ class Recipe:
     dropout: float = 0.0
     twin: bool = True  # also train a two-way network, on the same batches
     teaching: float = 0.0  # weight of the twin's phase as a further target for the causal network
+    side_tasks: bool = False  # for pose: also learn the bar, the move and what comes next
     anchor: float = 0.0  # weight of keeping what the starting network knows of who dances
     held_out: tuple[str, ...] = ()  # training dancers who are kept for validation
     optimizer: str = "muon"  # or "adam", with PyTorch's defaults
@@ -36,9 +37,23 @@ def paper_shape(blocks: int = 7, units: int = 128, causal: bool = False) -> Shap
 _PAPER = Recipe(paper_shape(), steps=8000, frames=360, twin=False, optimizer="adam")
 _FREE = Mix(amateurs=0.88, plain=0.11, idle=0.1, freezes=0.18)
 _MOTION = Recipe(Shape("motion", units=80), Mix(amateurs=0.25, plain=0.2, idle=0.25), scenes=6000)
+_MOVES = Recipe(  # with --start
+    mix=Mix(amateurs=0.09, idle=0.05, recombined=0.3, blended=0.6, freezes=0.08, changes=0.3),
+    faults=0.15,
+    steps=8000,
+    batch=10,
+    frames=320,
+    dropout=0.05,
+    twin=False,
+    side_tasks=True,
+    pace=0.7,
+    seed=2,
+)
 RECIPES = {
     "pose": Recipe(steps=10000, faults=0.3, dropout=0.05, teaching=1),
     "pose-changes": Recipe(mix=Mix(changes=0.6), steps=2200, pace=0.4, twin=False, seed=1),  # with --start
+    "pose-moves": _MOVES,
+    "pose-moves-two-way": replace(_MOVES, shape=Shape(causal=False)),
     "motion": _MOTION,
     "motion-two-way": Recipe(  # with --start, from the free one
         replace(_MOTION.shape, causal=False),

@@ -22,6 +22,7 @@ from dancebeat_models.muon import Muon
 from dancebeat_models.network import Network
 from dancebeat_models.recipes import Recipe
 from dancebeat_models.shape import Shape
+from dancebeat_models.side_tasks import SideTasks
 from dancebeat_models.validation import Validation
 
 CHECKPOINT_STEPS, VALIDATION_STEPS = 200, 1000
@@ -68,7 +69,8 @@ def fit(
     validation: Validation | None = None,
 ) -> None:
     torch.set_flush_denormal(True)
-    together = torch.nn.ModuleList(networks).to(DEVICE).train()
+    side_tasks = [SideTasks(network.shape) for network in networks if recipe.side_tasks]
+    together = torch.nn.ModuleList([*networks, *side_tasks]).to(DEVICE).train()
     start = deepcopy(networks[0]).requires_grad_(False)
     optimizers = _optimizers(together, recipe)
     groups = [(group, group["lr"]) for optimizer in optimizers for group in optimizer.param_groups]
@@ -94,7 +96,7 @@ def fit(
         if recipe.optimizer == "muon":
             for group, rate in groups:
                 group["lr"] = rate * min(step / 40, 1, 1.5 * (1 - (step - 1) / recipe.steps))
-        loss = _loss(networks, start, recipe, *(tensor.to(DEVICE) for tensor in batch))
+        loss = _loss(networks, side_tasks, start, recipe, *(tensor.to(DEVICE) for tensor in batch))
         together.zero_grad()
         loss.backward()
         for optimizer in optimizers:
@@ -122,19 +124,24 @@ def _optimizers(networks: torch.nn.Module, recipe: Recipe) -> list[torch.optim.O
 
 def _loss(
     networks: list[Network],
+    side_tasks: list[SideTasks],
     start: Network,
     recipe: Recipe,
     features: torch.Tensor,
     beats: torch.Tensor,
     bpm: torch.Tensor,
+    moves: torch.Tensor | None = None,
 ) -> torch.Tensor:
     with torch.autocast("cpu", enabled=NATIVE_BFLOAT16):
-        logits = [network(features, recipe.dropout).float() for network in networks]
+        hidden = [network.hidden(features, recipe.dropout) for network in networks]
+        logits = [network.logits(*own).float() for network, own in zip(networks, hidden)]
     if recipe.shape.output == "phase":
         tempi = [bpm.new_tensor(evidence.tempi_of(network.shape.tempo_bins)) for network in networks]
         loss = torch.stack([phase_loss(own, beats, bpm, grid) for own, grid in zip(logits, tempi)]).sum()
     else:
         loss = activation_loss(logits[0], beats)
+    for tasks, (last, _) in zip(side_tasks, hidden):
+        loss = loss + tasks(last.float(), features, beats, moves)
     if recipe.teaching:
         loss = loss + recipe.teaching * pupil_loss(*logits)
     if recipe.anchor:

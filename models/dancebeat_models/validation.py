@@ -32,7 +32,7 @@ class Validation:
     def report(self, network: Network) -> str:
         """For each group, the share of steps whose likeliest phase is within the scoring window."""
         shares = []
-        for name, (features, beats, bpm) in self.batches.items():
+        for name, (features, beats, bpm, *_) in self.batches.items():
             logits = network(features.to(network.enter.weight.device)).cpu()
             errors = wrap(logits[..., evidence.PHASE].argmax(-1) / evidence.PHASES - beats) * 60 / bpm
             shares.append(f"{name} {(errors[:, SKIP_STEPS:].abs() < WINDOW_S).float().mean():.1%}")

@@ -17,20 +17,24 @@ HELD_OUT = {"d17": "val", "d26": "val", "d08": "test", "d11": "test", "d20": "te
 
 
 def read_sequences(folder: Path) -> list[Sequence]:
+    floor = np.array([0, FLOOR_M, 0], np.float32)
     with reading(folder, "AIST++ data"):
         metres = _read_packed(folder) if (folder / "index.csv").exists() else _read_official(folder)
+        whole = [
+            _sequence(name, joints - floor) for name, joints in metres.items() if np.isfinite(joints).all()
+        ]
     if not metres:
         raise DancebeatError(f"{folder} has neither index.csv nor keypoints3d/*.pkl; give the AIST++ folder.")
-    floor = np.array([0, FLOOR_M, 0], np.float32)
-    return [_sequence(name, joints - floor) for name, joints in metres.items() if np.isfinite(joints).all()]
+    return whole
 
 
 def _sequence(name: str, joints: np.ndarray) -> Sequence:
     """A name such as gBR_sBM_cAll_d04_mBR0_ch01 gives the dancer and the music, and so the tempo."""
-    dancer, music = name.split("_")[3:5]
+    genre, situation, _, dancer, music, choreography = name.split("_")[:6]
+    move = f"{genre} {choreography}" if situation == "sBM" else ""  # the others are each dancer's own
     bpm = 110 + 5 * int(music[-1]) if music.startswith("mHO") else 80 + 10 * int(music[-1])
     beat_times = FIRST_BEAT_S + np.arange(round(len(joints) / FPS * bpm / 60) + 1) * 60 / bpm
-    return Sequence(name, joints, FPS, beat_times, dancer, music, HELD_OUT.get(dancer, "train"))
+    return Sequence(name, joints, FPS, beat_times, dancer, music, HELD_OUT.get(dancer, "train"), move=move)
 
 
 def _read_packed(folder: Path) -> dict[str, np.ndarray]:

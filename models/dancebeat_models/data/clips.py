@@ -23,7 +23,7 @@ BATCHES_AT_ONCE = 8  # features step through time in Python, so wide batches are
 
 
 class Batches(IterableDataset):
-    """Endless features, positions in beats and BPM, each (batch, time, ...)."""
+    """Endless features and their labels, each (batch, time, ...)."""
 
     def __init__(self, make: ClipMaker, recipe: Recipe, first_step: int) -> None:
         self.make, self.recipe, self.first_step = make, recipe, first_step
@@ -32,9 +32,9 @@ class Batches(IterableDataset):
         recipe, worker = self.recipe, get_worker_info()
         rng = np.random.default_rng([recipe.seed, self.first_step, worker.id if worker else 0])
         while True:
-            samples, beats, bpm = zip(*(self.make(rng) for _ in range(recipe.batch * BATCHES_AT_ONCE)))
+            samples, *labels = zip(*(self.make(rng) for _ in range(recipe.batch * BATCHES_AT_ONCE)))
             features = features_of(recipe.shape.input, np.stack(samples, axis=1, dtype=np.float32))
-            arrays = (features.swapaxes(0, 1), beats, bpm)
+            arrays = (features.swapaxes(0, 1), *labels)
             parts = (np.split(np.ascontiguousarray(array, np.float32), BATCHES_AT_ONCE) for array in arrays)
             yield from zip(*(map(from_numpy, part) for part in parts))
 
@@ -67,7 +67,8 @@ def clip_maker(recipe: Recipe, sequences: list[Sequence], folder: Path) -> ClipM
 
     def pose_clip(rng: np.random.Generator) -> Clip:
         performance = repertoire.perform(rng, recipe.frames)
-        return estimate_keypoints(rng, performance.joints, recipe.faults), performance.beats, performance.bpm
+        keypoints = estimate_keypoints(rng, performance.joints, recipe.faults)
+        return keypoints, performance.beats, performance.bpm, np.broadcast_to(performance.move, recipe.frames)
 
     return pose_clip
 

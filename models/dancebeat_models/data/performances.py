@@ -11,14 +11,13 @@ from dancebeat.core.skeleton import ELBOWS, HIPS, SHOULDERS, WRISTS
 from dancebeat_models.data.amateurs import plain_dancer, procedural_dancer
 from dancebeat_models.data.bystanders import bystander
 from dancebeat_models.data.choreography import SMALL_MOVES
+from dancebeat_models.data.dances import Dances
 from dancebeat_models.data.sequence import Sequence
 from dancebeat_models.data.signals import interpolate, irregular, wander
 
 SLOWEST_BPM, FASTEST_BPM = 41, 218
-SAMPLES_PER_BEAT = 40
-SEAM_BEATS = 4
 
-Clip = tuple[np.ndarray, np.ndarray, np.ndarray]  # samples, position in beats and BPM, at each frame
+Clip = tuple[np.ndarray, ...]  # at each frame: the sample, position in beats, BPM, and for pose the move
 ClipMaker = Callable[[np.random.Generator], Clip]
 
 
@@ -31,6 +30,7 @@ class Mix:
     small: float = 0.0  # of the leads, who only nod or clap: in time if they dance, and out of time if not
     idle: float = 0.08
     recombined: float = 0.55  # of the recorded clips
+    blended: float = 0.0  # of those too, with another take of the same move
     freezes: float = 0.15  # clips in which the dancer stands still for a while
     changes: float = 0.35  # clips that start, stop or change tempo on the way
 
@@ -40,18 +40,7 @@ class Performance:
     joints: np.ndarray  # (frames, 17, 3)
     beats: np.ndarray  # position in beats at each frame; NaN while nobody dances
     bpm: np.ndarray
-
-
-def _loop(sequence: Sequence) -> np.ndarray:
-    """Fade the end into the start. Both ends lie on a beat, and a network must never see one."""
-    joints = sequence.at(np.arange(sequence.beats * SAMPLES_PER_BEAT) / SAMPLES_PER_BEAT)
-    joints -= joints[:, HIPS].mean(axis=(0, 1)) * np.array([1, 0, 1], np.float32)
-    travel = gaussian_filter1d(joints[:, HIPS].mean(axis=1), 3 * SAMPLES_PER_BEAT, axis=0)
-    joints -= 0.7 * travel[:, None] * np.array([1, 0, 1], np.float32)  # or the dancer leaves the picture
-    seam = SEAM_BEATS * SAMPLES_PER_BEAT
-    fade = (0.5 - 0.5 * np.cos(np.linspace(0, np.pi, seam, dtype=np.float32)))[:, None, None]
-    joints[:seam] = fade * joints[:seam] + (1 - fade) * joints[-seam:]
-    return joints[: len(joints) - seam + 1]
+    move: np.ndarray | float = np.nan  # its number, if it has a name
 
 
 def _frozen(rng: np.random.Generator, performance: Performance) -> Performance:
@@ -63,16 +52,13 @@ def _frozen(rng: np.random.Generator, performance: Performance) -> Performance:
     nearest = np.rint(positions).astype(int).clip(0)
     bpm = np.where(still, np.nan, performance.bpm[nearest])
     beats = performance.beats[nearest] + (positions - nearest) * bpm / 60 / RATE
-    return Performance(interpolate(performance.joints, positions) + breathing, beats, bpm)
+    return Performance(interpolate(performance.joints, positions) + breathing, beats, bpm, performance.move)
 
 
 class Repertoire:
     def __init__(self, sequences: list[Sequence], mix: Mix) -> None:
         self.mix, self.idle = mix, [sequence for sequence in sequences if not len(sequence.beat_times)]
-        sequences = [sequence for sequence in sequences if len(sequence.beat_times)]
-        self.loops = [_loop(sequence) for sequence in sequences]
-        self.tempi = np.array([sequence.bpm for sequence in sequences])
-        self.lengths = np.array([sequence.beats for sequence in sequences], float)
+        self.dances = Dances([sequence for sequence in sequences if len(sequence.beat_times)], mix.blended)
 
     def perform(self, rng: np.random.Generator, frames: int) -> Performance:
         first = self._act(rng, frames, self.mix.idle)
@@ -86,6 +72,7 @@ class Repertoire:
             first.joints + fade[:, None, None] * (second.joints - first.joints),
             np.where(fade < 0.5, first.beats, second.beats),
             np.where(fade < 0.5, first.bpm, second.bpm),
+            np.where(fade < 0.5, first.move, second.move),
         )
 
     def partner(self, rng: np.random.Generator, lead: Performance) -> np.ndarray:
@@ -116,8 +103,8 @@ class Repertoire:
                 else rng.normal(4.74, 0.22)
             )
         else:
-            index = rng.choice(len(self.loops), p=self.lengths / self.lengths.sum())
-            tempo = self.tempi[index] * np.exp(rng.normal(0.02, 0.08 if rng.random() < 0.7 else 0.2))
+            index = self.dances.choose(rng)
+            tempo = self.dances.tempi[index] * np.exp(rng.normal(0.02, 0.08 if rng.random() < 0.7 else 0.2))
         bpm = np.clip(
             tempo * (1 + rng.choice([0, 0, 0.015]) * wander(rng, frames, 4)), SLOWEST_BPM, FASTEST_BPM
         )
@@ -126,19 +113,14 @@ class Repertoire:
             return Performance(plain_dancer(rng, beats, SMALL_MOVES), beats, bpm)
         if amateur:
             return Performance(self._procedural(rng, beats), beats, bpm)
-        joints = self._play(index, beats + rng.integers(64))
+        joints = self.dances.play(rng, index, beats)
         if rng.random() < self.mix.recombined:
             joints = self._recombine(rng, joints, beats, bpm[0])
-        return Performance(joints, beats, bpm)
-
-    def _play(self, index: int, beats: np.ndarray) -> np.ndarray:
-        loop = self.loops[index]
-        return interpolate(loop, beats * SAMPLES_PER_BEAT % (len(loop) - 1))
+        return Performance(joints, beats, bpm, self.dances.moves[index])
 
     def _borrow(self, rng: np.random.Generator, beats: np.ndarray, bpm: float) -> np.ndarray:
         """Another dance of a similar tempo, at the same phase."""
-        odds = self.lengths * np.exp(-0.5 * (np.log(self.tempi / bpm) / 0.15) ** 2) + 1e-9
-        return self._play(rng.choice(len(odds), p=odds / odds.sum()), beats + rng.integers(64))
+        return self.dances.play(rng, self.dances.choose(rng, bpm), beats + rng.integers(64))
 
     def _procedural(self, rng: np.random.Generator, beats: np.ndarray) -> np.ndarray:
         return procedural_dancer(rng, beats, self.mix.plain)

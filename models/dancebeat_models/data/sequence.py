@@ -18,6 +18,7 @@ class Sequence:
     music: str = ""
     split: str = "train"
     licence: str = RESEARCH_ONLY  # of weights that learn from it
+    move: str = ""  # takes with the same one, if any, have the same steps on the same beats
 
     @property
     def beats(self) -> int:

@@ -27,6 +27,7 @@ class PoseFeatures:
     """Posture, velocity and sway of 13 joints, in body sizes. Points are complex numbers, x + iy."""
 
     size = 13 * 8
+    VELOCITY = slice(13 * 2, 13 * 4)
     MOVEMENT = slice(13 * 2, 13 * 7)  # velocity, sway and speed
 
     def __init__(self) -> None:
