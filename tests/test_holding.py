@@ -264,7 +264,7 @@ def test_motion_never_waits_for_pose(monkeypatch):
             assert self.released.wait(120)
             return np.zeros((17, 3))
 
-    monkeypatch.setattr(observer, "_open_pose", lambda options: Stuck())
+    monkeypatch.setattr(observer, "_open_pose", lambda *_: Stuck())
     tracker = Tracker()
     timelines = [
         tracker.push_frame(picture, step / 30) for step, picture in enumerate(dance_pictures(120, 8))

@@ -27,7 +27,7 @@ def _distance(joints: np.ndarray, other: np.ndarray) -> float:
 
 
 def _looped(rng: np.random.Generator, joints: np.ndarray, beats: np.ndarray) -> np.ndarray:
-    """Whole bars, joined where they fit. A sequence's own ends lie on a beat, so a seam may lie anywhere."""
+    """Whole bars, joined where they fit. The seam falls at any phase, or it would give the beat away."""
     longest = max((len(joints) - 2 * BEAT) // BAR, 1)
     lengths = BAR * rng.integers(max(longest - 1, 1), longest + 1, SEAMS_TRIED)
     starts = rng.integers(len(joints) - lengths - BEAT)
