@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 from dancebeat import DancebeatError, Options, Tracker
+from dancebeat.live.latency import camera_latency_ms, remember_latency
 from dancebeat.sources import devices
 from dancebeat.sources.camera import Camera
 from dancebeat.sources.capture import CameraSettings
@@ -63,6 +64,20 @@ def test_only_the_same_camera_is_reopened(plugged, wanted, other):
         plugged.append(("C920", "usb-3", 101))  # in another socket
         until(lambda: frames.append(camera.next_frame(0.1)) or frames[-1])
     assert {frame.image.max() for frame in frames if frame} == {100, 101}
+
+
+def test_a_measured_latency_stays_with_its_camera(plugged):
+    plugged += [STAGE, LAPTOP]
+    remember_latency(CameraSettings("0"), 230)
+    plugged.reverse()
+    assert [camera_latency_ms(CameraSettings(c)) for c in ("1", "c9", "C920", "0")] == [230, 230, 230, 100]
+
+
+def test_twin_cameras_have_a_latency_each(plugged):
+    plugged += [STAGE, TWIN]
+    remember_latency(CameraSettings("0"), 230)
+    remember_latency(CameraSettings("1"), 60)
+    assert [camera_latency_ms(CameraSettings(index)) for index in "01"] == [230, 60]
 
 
 def test_macos_is_given_time_to_ask_for_permission_and_to_wake_the_camera(plugged, monkeypatch):

@@ -17,6 +17,7 @@ from dancebeat.formats.safe_writing import write_text
 from dancebeat.formats.text import read_text
 from dancebeat.sources.camera import Camera
 from dancebeat.sources.capture import CameraSettings
+from dancebeat.sources.devices import ChosenDevice
 
 if TYPE_CHECKING:
     from aiohttp import web
@@ -41,11 +42,23 @@ def _remembered() -> dict[str, float]:
 def camera_latency_ms(settings: CameraSettings) -> float:
     """The measured value, or a typical webcam's."""
     remembered = _remembered()
-    return remembered.get(_key_before_0_3(settings), remembered.get(settings.label, TYPICAL_MS))
+    keys = _device_name(settings), _key_before_0_3(settings), settings.label
+    return next((remembered[key] for key in keys if key in remembered), TYPICAL_MS)
+
+
+def remember_latency(settings: CameraSettings, milliseconds: int) -> None:
+    key = _device_name(settings) or settings.label
+    others = {old: ms for old, ms in _remembered().items() if old != _key_before_0_3(settings)}
+    write_text(_store(), json.dumps(others | {key: milliseconds}, indent=1))
+
+
+def _device_name(settings: CameraSettings) -> str | None:
+    """The same for a camera's index, its name and a part of that."""
+    return None if settings.is_stream else ChosenDevice(settings.camera).name
 
 
 def _key_before_0_3(settings: CameraSettings) -> str:
-    """It holds the whole path, and so perhaps a secret."""
+    """As it was typed. An address holds its whole path, and so perhaps a secret."""
     return re.sub(r"(?<=://)[^/]*@|\?.*", "", settings.camera)
 
 
@@ -86,9 +99,7 @@ def measure_latency_ms(settings: CameraSettings, port: int) -> float:
                 seen.append((frame.time, frame.image[::8, ::8].mean()))
     if not result.done():
         raise DancebeatError("The page was not started in time. Run this again, open it and press Start.")
-    milliseconds = result.result()
-    others = {key: ms for key, ms in _remembered().items() if key != _key_before_0_3(settings)}
-    write_text(_store(), json.dumps(others | {settings.label: milliseconds}, indent=1))
+    remember_latency(settings, milliseconds := result.result())
     return milliseconds
 
 

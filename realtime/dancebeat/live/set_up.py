@@ -14,7 +14,7 @@ from dancebeat.outputs.profile import load_profile, shipped_profiles
 from dancebeat.outputs.registry import OPTIONS
 from dancebeat.outputs.spec import OutputSpec, parse_address, parse_output, side_by_side
 from dancebeat.sources.capture import CameraSettings
-from dancebeat.sources.devices import list_cameras
+from dancebeat.sources.devices import lasting_name, list_cameras
 from dancebeat.sources.feeds import CameraFeed, NoFeed
 from dancebeat.vision.movenet import download_movenet, stored_movenet
 from dancebeat.vision.observer import Observer
@@ -45,14 +45,9 @@ class SetUp:
         return [spec for spec in self.show.clock.specs if spec.kind != "lines"]
 
     def cameras(self) -> dict[str, str]:
-        """Each one's name for the user, by what --camera takes. A name outlasts a new order of the list."""
-        names = {index: device.name for index, device in list_cameras().items()}
-        return {
-            name
-            if sum(name.lower() in other.lower() for other in names.values()) == 1
-            else str(index): f"{index}: {name}"
-            for index, name in names.items()
-        }
+        """Each one's name for the user, by what --camera takes."""
+        found = list_cameras()
+        return {lasting_name(index, found): f"{index}: {device.name}" for index, device in found.items()}
 
     def choose_camera(self, camera: str, remote: bool) -> None:
         if not camera or (remote and camera not in self.cameras()):

@@ -24,6 +24,12 @@ def list_cameras() -> dict[int, Device]:
     return {c.index: Device(c.name, c.vid, c.pid, c.path) for c in enumerate_cameras(BACKEND)}
 
 
+def lasting_name(index: int, cameras: dict[int, Device]) -> str:
+    """What to give --camera: its name, which outlasts a new order of the list, unless another has it too."""
+    name = cameras[index].name
+    return name if sum(name.lower() in other.name.lower() for other in cameras.values()) == 1 else str(index)
+
+
 class ChosenDevice:
     """The camera that an index, a device path or part of a name meant at the start."""
 
@@ -42,6 +48,12 @@ class ChosenDevice:
     @property
     def exists(self) -> bool:
         return self.first in self.at_start
+
+    @property
+    def name(self) -> str | None:
+        return (
+            lasting_name(self.first, self.at_start) if isinstance(self.first, int) and self.exists else None
+        )
 
     def find_again(self) -> int | str | None:
         """Where that camera is now, or None while it is unplugged."""
