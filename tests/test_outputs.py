@@ -105,6 +105,20 @@ def test_midi_clock_and_pedal():
     assert heard[0] == "clock" and [kind for kind in heard if kind != "clock"] == ["start", "stop"]
 
 
+def test_a_pedal_works_again_after_its_cable_was_pulled():
+    pedal = "127.0.0.1", free_port(socket.SOCK_DGRAM)
+    wiring = {"MIDO_BACKEND": "midi_cable", "PYTHONPATH": str(STANDINS), "MIDI_IN": str(pedal[1])}
+    mapping = ["--midi-control", "cable", "--midi-map", "note36=bpm:150"]
+    with live("--replay", write_nobody(), *mapping, env=os.environ | wiring) as show:
+        Path("unplugged").touch()
+        show.says("is unplugged")
+        Path("unplugged").unlink()
+        show.says("is back")
+        with socket.socket(type=socket.SOCK_DGRAM) as cable:
+            cable.sendto(mido.Message("note_on", note=36).bin(), pedal)
+        assert show.reaches(150)
+
+
 def among_link_peers(scenario):
     if not shutil.which("unshare") or subprocess.run(["unshare", "-rn", "true"]).returncode:
         pytest.skip("Link multicasts, and a private network namespace is not allowed here")

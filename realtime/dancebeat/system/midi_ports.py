@@ -1,13 +1,17 @@
 """Find and open MIDI ports."""
 
+import logging
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from dancebeat.errors import DancebeatError, needs_extra, one_line
 
 VIRTUAL_NAME = "dancebeat"
+CHECK_S = 1.0
+log = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -35,3 +39,28 @@ def open_port(wanted: str, direction: str, **options: Any) -> Any:
                 f"Name one MIDI {direction}; {wanted!r} does not. There are: {', '.join(names) or 'none'}."
             )
         return opener(matches[0], **options)
+
+
+class Input:
+    """Opened again after an unplug. A port says nothing when its device goes, so the list is watched."""
+
+    def __init__(self, wanted: str, receive: Callable[[Any], None]) -> None:
+        self.wanted, self.receive, self.closing = wanted, receive, threading.Event()
+        self.port = open_port(wanted, "input", callback=receive)
+        self.thread = threading.Thread(target=self._keep_open, daemon=True)
+        self.thread.start()
+
+    def _keep_open(self) -> None:
+        while not self.closing.wait(CHECK_S if self.wanted else None):  # a virtual port has no cable
+            with suppress(DancebeatError), midi_system() as mido:
+                if self.port.closed:
+                    self.port = open_port(self.wanted, "input", callback=self.receive)
+                    log.warning(f"{self.port.name} is back.")
+                elif self.port.name not in mido.get_input_names():
+                    log.warning(f"{self.port.name} is unplugged; waiting for it.")
+                    self.port.close()
+        self.port.close()
+
+    def close(self) -> None:
+        self.closing.set()
+        self.thread.join(CHECK_S)
