@@ -44,6 +44,17 @@ def test_padded_and_joined_songs_play_to_their_end(song, second):
     assert "too short" not in result.stderr
 
 
+@pytest.mark.parametrize("first_track", ["not the default", "undecodable"])
+def test_the_sound_track_that_a_player_would_play_is_used(song, first_track):
+    """A phone may store spatial sound beside the usual track, and an editor a second language."""
+    silence = ["-f", "lavfi", "-i", "anullsrc=d=4", "-i", song, "-map", 0, "-map", 1, "-c:a:0", "alac"]
+    default = ["-disposition:a:0", "0", "-disposition:a:1", "default"] * (first_track == "not the default")
+    both = ffmpeg(*silence, *default, "both.mov")
+    if first_track == "undecodable":
+        both.write_bytes(both.read_bytes().replace(b"alac", b"zzzz"))
+    assert np.abs(np.hstack(list(sound_blocks(both)))).max() > 0.1
+
+
 def test_a_long_last_frame_is_whole_and_is_held(dance_video):
     short = ffmpeg("-i", dance_video, "-t", 3, "-an", "-preset", "ultrafast", "short.mp4")
     with av.open(short) as source, av.open("held.mp4", "w") as held:

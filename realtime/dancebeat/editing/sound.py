@@ -9,7 +9,7 @@ import av
 import numpy as np
 
 from dancebeat.errors import DancebeatError, reading
-from dancebeat.sources.video import open_media, start_of
+from dancebeat.sources.video import open_media, sound_tracks, start_of
 
 RATE = 44100
 MAX_SLIP_S = 0.03  # timestamps that are further off than this mean a gap or an overlap
@@ -60,7 +60,7 @@ def _resampled(container: av.container.InputContainer, rate: int, layout: str) -
 
 
 def _decoded(container: av.container.InputContainer) -> Iterator[av.AudioFrame]:
-    for packet in container.demux(audio=0):
+    for packet in container.demux(sound_tracks(container)[0]):
         with suppress(av.InvalidDataError):  # padding, or the tag between two joined files
             yield from packet.decode()
 

@@ -69,6 +69,12 @@ def _moving_pictures(container: av.container.InputContainer) -> list[av.VideoStr
     return [s for s in container.streams.video if not s.disposition & av.stream.Disposition.attached_pic]
 
 
+def sound_tracks(container: av.container.InputContainer) -> list[av.AudioStream]:
+    """The one that a player would play comes first."""
+    default = av.stream.Disposition.default
+    return sorted(container.streams.audio, key=lambda s: (not s.codec_context, not s.disposition & default))
+
+
 def has_picture(path: Path) -> bool:
     if path.is_dir():
         return True
@@ -181,5 +187,5 @@ def _promised_end(stream: av.VideoStream) -> float:
 def start_of(path: Path, kind: str = "video") -> float:
     """When the "video" or the "audio" begins, on the container's timeline."""
     with reading(path, "media"), open_media(path) as container:
-        streams = getattr(container.streams, kind)
+        streams = sound_tracks(container) if kind == "audio" else container.streams.video
         return float((streams[0].start_time or 0) * streams[0].time_base) if streams else 0.0
