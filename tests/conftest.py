@@ -1,11 +1,13 @@
 import os
 import signal
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-from harness import OscListener, write_dance_video
+from harness import OscListener, dance_pictures, write_dance_video
+from synthetic import MjpegCamera, jpeg
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
@@ -44,6 +46,13 @@ def movenet(shared):
 def dance_video(tmp_path_factory):
     """Ten seconds at 110 BPM, with a drum on each beat."""
     return write_dance_video(tmp_path_factory.mktemp("videos") / "dance.mp4", bpm=110, seconds=10)
+
+
+@pytest.fixture
+def camera():
+    """A stream of a dancer at 120 BPM."""
+    with closing(MjpegCamera([jpeg(picture) for picture in dance_pictures(120, 2)])) as served:
+        yield served
 
 
 @pytest.fixture

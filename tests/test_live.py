@@ -48,12 +48,6 @@ def oscdump():
         process.kill()
 
 
-@pytest.fixture
-def camera():
-    with closing(MjpegCamera([jpeg(picture) for picture in dance_pictures(120, 2)])) as served:
-        yield served
-
-
 @needs("oscdump")
 @pytest.mark.parametrize("source", ["replay", "replay without pose", "camera"])
 def test_the_studio_dancer_reaches_oscdump_at_80_bpm(shared, movenet, oscdump, source):

@@ -6,8 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from harness import BIN, dance_pictures, linux_only, live, needs, until, write_nobody
-from synthetic import MjpegCamera, jpeg
+from harness import BIN, linux_only, live, needs, until, write_nobody
 
 
 @linux_only
@@ -30,22 +29,21 @@ def test_a_computer_that_cannot_be_kept_awake_is_told_of():
         assert "sleep" in show.says("awake")
 
 
-def test_a_paused_terminal_does_not_stop_the_show(listener):
+def test_a_paused_terminal_does_not_stop_the_show(listener, camera):
     """As Ctrl-S pauses it, or a click in a Windows console."""
     termios, (ours, theirs) = pytest.importorskip("termios"), os.openpty()
-    with closing(MjpegCamera([jpeg(picture) for picture in dance_pictures(120, 2)])) as camera:
-        command = [BIN / "dancebeat-live", "--camera", camera.url, "--osc", listener.address]
-        show = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs)
-        try:
-            until(lambda: listener.values("/dancebeat/beat"))
-            termios.tcflow(theirs, termios.TCOOFF)
-            for state, locked in (("unplugged", [0]), ("on", [1])):
-                camera.state = state
-                until(lambda locked=locked: listener.values("/dancebeat/locked")[-1] == locked)
-            termios.tcflow(theirs, termios.TCOON)
-            screen = bytearray()
-            until(lambda: screen.extend(os.read(ours, 4096)) or b"camera is back" in screen)
-            assert b"camera stopped" in screen
-        finally:
-            show.kill()
-            show.wait()
+    command = [BIN / "dancebeat-live", "--camera", camera.url, "--osc", listener.address]
+    show = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs)
+    try:
+        until(lambda: listener.values("/dancebeat/beat"))
+        termios.tcflow(theirs, termios.TCOOFF)
+        for state, locked in (("unplugged", [0]), ("on", [1])):
+            camera.state = state
+            until(lambda locked=locked: listener.values("/dancebeat/locked")[-1] == locked)
+        termios.tcflow(theirs, termios.TCOON)
+        screen = bytearray()
+        until(lambda: screen.extend(os.read(ours, 4096)) or b"camera is back" in screen)
+        assert b"camera stopped" in screen
+    finally:
+        show.kill()
+        show.wait()

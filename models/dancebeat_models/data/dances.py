@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from dancebeat.core.skeleton import HIPS
+from dancebeat.core.skeleton import ANKLES, ELBOWS, HIPS, JOINTS, KNEES, WRISTS
 from dancebeat_models.data.sequence import Sequence
 from dancebeat_models.data.signals import interpolate
 
@@ -11,7 +11,8 @@ BEAT = 40  # samples
 BAR = 4 * BEAT
 SEAMS_TRIED = 4
 _FLOOR = np.array([1, 0, 1], np.float32)
-_PART = np.array([0] * 7 + [1] * 4 + [0] * 2 + [2] * 4)  # of each joint: trunk, arms or legs
+_PART = np.zeros(JOINTS, int)  # of each joint: trunk, arms or legs
+_PART[ELBOWS + WRISTS], _PART[KNEES + ANKLES] = 1, 2
 _FADE = (0.5 - 0.5 * np.cos(np.linspace(0, np.pi, BEAT, dtype=np.float32)))[:, None, None]
 
 

@@ -115,10 +115,12 @@ def _open_show(args: argparse.Namespace, stack: ExitStack) -> Show:
     from dancebeat.live.latency import camera_latency_ms
     from dancebeat.live.show import Show
     from dancebeat.sources import feeds, inputs
+    from dancebeat.system.awake import kept_awake
     from dancebeat.tracking.causal import CausalTracker
     from dancebeat.tracking.model import load_models
     from dancebeat.vision.observer import Observer
 
+    stack.enter_context(kept_awake())
     options, observer, camera = options_from(args), None, camera_from(args, args.camera or "")
     if args.camera is not None and args.latency is None:
         options = replace(options, latency=camera_latency_ms(camera))
@@ -190,9 +192,7 @@ def _live() -> None:
         args = with_config(parser, args)
     if args.ui is None and all(getattr(args, source) in (None, False) for source in SOURCES):
         parser.error("give --camera, --replay or --demo, or --ui to choose on the page")
-    from dancebeat.system.awake import kept_awake
-
-    with logging_in_background(), kept_awake(), ExitStack() as stack:
+    with logging_in_background(), ExitStack() as stack:
         show = _open_show(args, stack)
         _open_controls(args, show, stack)
         on_stop(lambda *_: setattr(show, "running", False))
