@@ -15,6 +15,7 @@ from dancebeat.errors import DancebeatError
 from dancebeat.formats.examples import SUFFIX, Example, observations_in, read_example
 from dancebeat.formats.safe_writing import protect_derived
 from dancebeat.options import Options
+from dancebeat.system.folders import files_in
 from dancebeat.tracking.model import load_models
 from dancebeat.tracking.scoring import score
 from dancebeat_models.data.bystanders import bystander
@@ -34,7 +35,7 @@ IDLE = 0.1  # examples are all dancing, so alone they would teach that everythin
 
 def finetune(folder: Path, output: Path, steps: int | None, overwrite: bool = False) -> Iterator[str]:
     """Writes each network that does better on videos that it has not seen, and reports on all."""
-    examples = [read_example(path) for path in sorted(folder.glob(f"*{SUFFIX}"))]
+    examples = [read_example(path) for path in files_in(folder, f"*{SUFFIX}")]
     if not examples:
         raise DancebeatError(f"{folder} has no *{SUFFIX} files. Make them with `dancebeat label`.")
     usable = {kind: _usable(examples, kind) for kind in FIELDS}

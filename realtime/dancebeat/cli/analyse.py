@@ -17,6 +17,7 @@ from dancebeat.formats.beat_files import FORMATS, read_beats, write_beats
 from dancebeat.formats.keypoint_file import write_keypoints
 from dancebeat.formats.safe_writing import protect_derived, protect_inputs
 from dancebeat.sources.inputs import check_names, find_inputs, is_video, name_of
+from dancebeat.system.folders import files_in
 
 MAX_SPANS_SHOWN = 6
 SUFFIXES = {kind: suffix for kind, (suffix, _) in FORMATS.items()} | {"movement": movement_file.SUFFIX}
@@ -111,7 +112,7 @@ def _keypoints_one(args: argparse.Namespace, path: Path) -> str:
 def evaluate(args: argparse.Namespace) -> None:
     from dancebeat.tracking.scoring import average, score
 
-    references = sorted(args.references.glob("*.beats")) if args.references.is_dir() else [args.references]
+    references = files_in(args.references, "*.beats") if args.references.is_dir() else [args.references]
     if (
         not references
         or not args.estimates.exists()

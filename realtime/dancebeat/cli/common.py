@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import fields
 from functools import partial
+from io import TextIOWrapper
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -138,6 +139,8 @@ def set_up_process() -> None:
     # replaces OpenCV's own, which keeps RTSP on TCP.
     quiet["OPENCV_FFMPEG_CAPTURE_OPTIONS"] = "analyzeduration;100000|probesize;65536|rtsp_flags;prefer_tcp"
     os.environ.update(quiet | dict(os.environ))
+    if isinstance(sys.stdout, TextIOWrapper):  # redirected on Windows, it cannot spell every name
+        sys.stdout.reconfigure(errors="backslashreplace")
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("\r%(message)-79s" if sys.stderr.isatty() else "%(message)s"))
     logging.raiseExceptions = False  # a closed pipe is no reason to stop

@@ -3,13 +3,14 @@
 import argparse
 import logging
 import os
+import re
 from pathlib import Path
 from typing import Any
 
 from dancebeat.core.actions import nearest_range, split_values
 from dancebeat.core.addresses import is_address, public
 from dancebeat.errors import DancebeatError
-from dancebeat.formats.text import read_toml, refuse_unknown
+from dancebeat.formats.text import BACKSLASHES, read_toml, refuse_unknown
 from dancebeat.options import SETS
 from dancebeat.outputs.registry import OPTIONS
 
@@ -47,6 +48,8 @@ def _words(key: str, value: Any, file: Path) -> list[str]:
     if isinstance(value, dict):
         raise DancebeatError(f"{key} in {file} must be a plain value, as on the command line, not a table.")
     text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
+    if key in (*PATHS, "osc") and re.search(r"[\b\t\n\f\r\x1b]", text):  # as in "D:\takes"
+        raise DancebeatError(f"{key} in {file} reads as {text!r}. {BACKSLASHES}")
     if key == "bpm" and list(usable := nearest_range(split_values(text))) != split_values(text):
         text = "-".join(map(str, usable))
         log.warning(f"The bpm in {file} goes beyond what can be tracked; using {text}.")

@@ -28,6 +28,7 @@ from dancebeat.formats.beat_files import find_beat_file
 from dancebeat.formats.safe_writing import protect_derived, protect_inputs
 from dancebeat.sources.inputs import check_names, find_inputs, name_of
 from dancebeat.sources.video import has_picture
+from dancebeat.system.folders import files_in
 
 log = logging.getLogger(__name__)
 
@@ -145,7 +146,7 @@ def _check_one(args: argparse.Namespace, video: Path) -> sync.SyncReport:
 def label(args: argparse.Namespace) -> int:
     check_names(videos := _videos(args, args.videos))
     outputs = {video: _example_path(args, video) for video in videos}
-    others = set(args.output.glob(f"*{examples.SUFFIX}")) - set(outputs.values())
+    others = set(files_in(args.output, f"*{examples.SUFFIX}")) - set(outputs.values())
     earlier = {path: examples.read_example(path) for path in sorted(others)}
     made: dict[Path, examples.Example] = {}
     status = for_each(_label_one, args, videos, made.__setitem__, check=_check_example)

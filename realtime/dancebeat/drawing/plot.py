@@ -1,5 +1,6 @@
 """Draw confidence, tempo and beats against time."""
 
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -49,5 +50,6 @@ def plot_tracking(
                 label=None if index else "weak: a best guess",
             )
     tempo.legend(loc="upper right", ncols=4)
-    with atomic(path) as temporary:
+    with atomic(path) as temporary, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph")  # of a title in a script that the font lacks
         figure.savefig(temporary, dpi=110)

@@ -9,6 +9,7 @@ from typing import Any
 from dancebeat.errors import DancebeatError, reading
 
 MAX_TEXT_BYTES = 16 << 20
+BACKSLASHES = r"Put a path with backslashes in single quotes, as in 'C:\takes\one.mp4'."
 
 
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
@@ -36,7 +37,12 @@ def read_toml(path: Path) -> dict[str, Any]:
         return table
 
     with reading(path, "TOML"):
-        return tidy(tomllib.loads(read_text(path)))
+        try:
+            return tidy(tomllib.loads(read_text(path)))
+        except tomllib.TOMLDecodeError as error:
+            if "\\" in error.doc.split("\n")[error.lineno - 1]:
+                raise DancebeatError(f"Cannot read {path} as TOML: {error}. {BACKSLASHES}") from error
+            raise
 
 
 def refuse_unknown(keys: Iterable[str], known: Collection[str], where: str) -> None:

@@ -51,9 +51,7 @@ class ChosenDevice:
 
     @property
     def name(self) -> str | None:
-        return (
-            lasting_name(self.first, self.at_start) if isinstance(self.first, int) and self.exists else None
-        )
+        return next((lasting_name(i, self.at_start) for i in self.at_start if i == self.first), None)
 
     def find_again(self) -> int | str | None:
         """Where that camera is now, or None while it is unplugged."""

@@ -1,6 +1,7 @@
 """Tell what kind of input a path is, and read it."""
 
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
 from dancebeat.core.actions import Action
@@ -12,6 +13,7 @@ from dancebeat.formats.pose_json import ALPHAPOSE_FILE, read_pose_json
 from dancebeat.formats.recording import is_recording, read_recording, recorded_options
 from dancebeat.options import Options
 from dancebeat.sources.demo import demo_frames
+from dancebeat.system.folders import expanded
 from dancebeat.vision.choosing import Chooser
 
 VIDEO_SUFFIXES = {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".mts", ".m2ts", ".ts"}
@@ -68,7 +70,7 @@ def find_inputs(paths: Iterable[Path], videos_only: bool = False) -> list[Path]:
         )
 
     found = []
-    for path in paths:
+    for path in chain.from_iterable(map(expanded, paths)):
         inside = (
             [p for p in sorted(path.iterdir()) if p.name[0] != "." and is_input(p)] if path.is_dir() else []
         )

@@ -9,6 +9,7 @@ from typing import Any
 
 from dancebeat.errors import DancebeatError, reading
 from dancebeat.options import SETS, Options, Unchosen
+from dancebeat.system.folders import files_in
 from dancebeat.system.onnx_session import open_session
 from dancebeat.tracking.evidence import TEMPO_BINS, VERSION_1_BINS, tempi_of
 from dancebeat.tracking.features import FEATURE_VERSION, FEATURES
@@ -80,7 +81,7 @@ def load_models(chosen: Iterable[Path | str] = (), offline: bool = False) -> dic
         if str(choice).lower() in SETS:
             models = {kind: _shipped(str(choice).lower(), kind, offline) for kind in DEFAULT_SETS}
         else:
-            found = [Model(path, offline) for path in sorted(choice.glob("*.onnx")) or [choice]]
+            found = [Model(path, offline) for path in files_in(choice, "*.onnx") or [choice]]
             models |= {model.input: model for model in sorted(found, key=lambda m: m.causal != offline)}
     return models
 
