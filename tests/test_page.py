@@ -1,5 +1,6 @@
 """The pages, in a real browser."""
 
+import json
 import os
 import shutil
 import signal
@@ -97,6 +98,26 @@ def test_pads_and_keys_change_what_is_sent_and_every_correction_shows(visit, por
         saved = saved_by(page)
     assert saved.keys() == {"replay", "osc", "ui", "control", "offset", "lead"} and saved["offset"] == 10
     run("--config", "saved.toml", "--duration", 0.1, program="dancebeat-live")
+
+
+def test_keys_reach_the_show_after_its_set_up_and_never_change_the_camera(visit, port, listener):
+    Path("cv2_enumerate_cameras.py").write_text(
+        "from types import SimpleNamespace as Camera\n"
+        "def enumerate_cameras(_):\n"
+        "    return [Camera(index=i, name=name, vid=1, pid=i, path='') for i, name in enumerate('XY')]\n"
+    )
+    with live("--replay", write_nobody(), "--ui", port, env=os.environ | {"PYTHONPATH": str(Path.cwd())}):
+        page = visit(port)
+        expect(page.locator("#camera")).to_contain_text("1: Y")
+        enter(page, "#target", listener.address)
+        expect(page.locator("#target")).to_be_empty()
+        page.evaluate(NOTE_WHAT_IS_SENT)
+        page.keyboard.press("m")
+        page.locator("#camera").focus()
+        for key in ("1", "ArrowRight"):
+            page.keyboard.press(key)
+        sent = [json.loads(message)[0] for message in page.evaluate("sent")]
+        assert [name for name in sent if name != "look"] == ["mute", "one", "nudge"]
 
 
 def test_the_count_the_meters_and_the_chosen_dancer_show(visit, port):

@@ -52,8 +52,10 @@ function message(news) {
     element("a", { href, download: "show.toml" }).click();
   } else if (news.choices) showChoices(news.choices);
   else if (news.phones) showPhones(news.phones);
-  else if (news.accepted) edit();
-  else update(news);
+  else if (news.accepted) {
+    edit();
+    document.activeElement.blur();
+  } else update(news);
 }
 
 function flash() {

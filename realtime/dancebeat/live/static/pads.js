@@ -25,7 +25,8 @@ for (const pad of [$("tap"), $("one")]) {
 
 document.onkeydown = (event) => {
   const pad = KEYS[event.key.toLowerCase()];
-  if (event.target.matches("input, select") || event.ctrlKey || event.metaKey || event.altKey) return;
+  // In the list of cameras, a 1 or an arrow would otherwise choose another one in mid-show.
+  if (event.target.matches("input, #kind") || event.ctrlKey || event.metaKey || event.altKey) return;
   if (!pad && event.key !== ":") return;
   event.preventDefault();
   document.activeElement.blur();

@@ -67,7 +67,7 @@ export function showPhones(phones) {
 
 const onSubmit = (id, handle) => ($(id).onsubmit = (event) => { event.preventDefault(); handle(); });
 onSubmit("output", () => send("output", edited, $("kind").value, $("target").value));
-onSubmit("stream", () => { send("camera", $("address").value); $("stream").reset(); });
+onSubmit("stream", () => { send("camera", $("address").value); $("stream").reset(); document.activeElement.blur(); });
 $("cancel").onclick = () => edit();
 $("kind").onchange = () => ($("target").placeholder = choices.kinds[$("kind").value] ?? "");
 $("camera").onchange = () => { if ($("camera").value) send("camera", $("camera").value); listCameras(); };
