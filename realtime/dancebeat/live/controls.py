@@ -55,7 +55,8 @@ class OscControl:
                     act(name, values)
             except (DancebeatError, OSError) as error:
                 complaints += 1
-                if complaints <= 5:
+                # On macOS and Windows, closing the socket also raises here.
+                if complaints <= 5 and self.socket.fileno() >= 0:
                     log.warning(f"Ignored an OSC control message. {one_line(error)}")
 
     def close(self) -> None:
