@@ -68,6 +68,12 @@ def test_a_typed_name_is_replaced_and_a_folder_goes_on_past_what_exists(clip):
     assert len(np.loadtxt("ok.beats")) == 5 < len(np.loadtxt("new.beats"))
 
 
+def test_a_show_records_into_a_folder():
+    with live("--replay", write_keypoints("take.npz"), "--record", ".") as show:
+        show.says("Recording to show.rec")
+    assert Path("show.rec").read_text().startswith('{"dancebeat_recording"')
+
+
 def test_a_restarted_show_records_under_the_next_free_name():
     Path("show.toml").write_text(f'replay = "{write_nobody()}"\nrecord = "show.rec"\n')
     Path("show.rec").write_bytes(b"first half")

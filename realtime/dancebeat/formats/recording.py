@@ -40,7 +40,7 @@ def _create_beside(path: Path) -> tuple[Path, BinaryIO]:
 class Recorder:
     def __init__(self, path: Path, options: Options) -> None:
         try:
-            self.path, self.file = _create_beside(path)
+            self.path, self.file = _create_beside(path / "show.rec" if path.is_dir() else path)
         except OSError as error:
             raise DancebeatError(f"Cannot record to {path}: {one_line(error)}. Choose another.") from error
         log.info(f"Recording to {self.path}")

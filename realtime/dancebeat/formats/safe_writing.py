@@ -36,7 +36,9 @@ def protect_inputs(output: Path, inputs: Iterable[Path | None]) -> None:
 
 
 def protect_derived(outputs: Iterable[Path], overwrite: bool) -> None:
-    """For files whose names the user did not type."""
+    """For files whose names the user did not type. It also spares the work for one that has no place."""
     for output in outputs:
+        if not (nearest := next(filter(Path.exists, output.parents), Path())).is_dir():
+            raise DancebeatError(f"Cannot write {output}: {nearest} is a file, not a folder. Change -o.")
         if output.exists() and not overwrite:
             raise DancebeatError(f"{output} already exists. Add --overwrite to replace it, or change -o.")
