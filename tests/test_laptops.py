@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from dancebeat.core.actions import typed_values
 from dancebeat.tracking.model import shipped_path
 from harness import refusal, run, write_keypoints
 
@@ -56,7 +57,23 @@ def test_folders_from_a_memory_stick_are_read_as_clean_ones():
     assert "Too few videos" in refusal("train", "--finetune", "examples")
 
 
-@pytest.mark.parametrize("typed", [r"C:\Users\me\take.mp4", r"D:\takes\new.mp4", "D:\\takes\\"])
-def test_a_windows_path_in_double_quotes_is_explained(typed):
-    Path("show.toml").write_text(f'bpm = "60-180"\nreplay = "{typed}"\n')
-    assert "single quotes" in refusal("--config", "show.toml", program="dancebeat-live")
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ('demo = false\nreplay = "C:\\Users\\me\\take.mp4"', "single quotes"),
+        (r'replay = "D:\takes\new.mp4"', "single quotes"),
+        (r'replay = "D:\takes\"', "single quotes"),
+        ("camera = \u201cC920\u201d", "curly quotes"),
+        (r"{\rtf1\ansi demo = true}", "plain text"),
+        ("demo = True", "lower case"),
+    ],
+)
+def test_a_slip_in_a_toml_file_is_explained(text, advice):
+    Path("show.toml").write_text(text, encoding="utf-8")
+    assert advice in refusal("--config", "show.toml", program="dancebeat-live")
+
+
+def test_a_range_may_have_the_dash_that_an_editor_puts_in():
+    assert (
+        typed_values("range", "90\N{EN DASH}140") == typed_values("range", "90 \N{EN DASH} 140") == (90, 140)
+    )

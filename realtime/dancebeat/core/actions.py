@@ -69,7 +69,7 @@ def nearest_range(values: Sequence[object]) -> Sequence[object]:
 
 def split_values(text: str) -> list[float | str]:
     """From text such as "90-140" or "0.2, 0, 0.6, 1"."""
-    words = re.split(r"[\s,;]+|(?<=\d)[-:]", text.strip())
+    words = re.split(r"[\s,;]+|(?<=\d)[-:]", text.replace("\N{EN DASH}", "-").strip())
     return [float(w) if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)", w) else w for w in words if w.strip("-")]
 
 

@@ -1,6 +1,7 @@
 """Read text and TOML as people save them."""
 
 import difflib
+import re
 import tomllib
 from collections.abc import Collection, Iterable
 from pathlib import Path
@@ -10,6 +11,12 @@ from dancebeat.errors import DancebeatError, reading
 
 MAX_TEXT_BYTES = 16 << 20
 BACKSLASHES = r"Put a path with backslashes in single quotes, as in 'C:\takes\one.mp4'."
+TOML_SLIPS = {  # signs of the cause in a line that cannot be read; TextEdit makes the first two by default
+    r"^\{\\rtf": "It is rich text. Save it as plain text.",
+    "[\u2018-\u201e]": "It has curly quotes. Type straight ones.",
+    r"\\": BACKSLASHES,
+    "": "Write key = value, with text in quotes, and true or false in lower case.",
+}
 
 
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
@@ -40,9 +47,9 @@ def read_toml(path: Path) -> dict[str, Any]:
         try:
             return tidy(tomllib.loads(read_text(path)))
         except tomllib.TOMLDecodeError as error:
-            if "\\" in error.doc.split("\n")[error.lineno - 1]:
-                raise DancebeatError(f"Cannot read {path} as TOML: {error}. {BACKSLASHES}") from error
-            raise
+            line = error.doc.split("\n")[error.lineno - 1]
+            advice = next(advice for sign, advice in TOML_SLIPS.items() if re.search(sign, line))
+            raise DancebeatError(f"Cannot read {path} as TOML: {error}. {advice}") from error
 
 
 def refuse_unknown(keys: Iterable[str], known: Collection[str], where: str) -> None:
