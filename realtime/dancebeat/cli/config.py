@@ -48,7 +48,7 @@ def _words(key: str, value: Any, file: Path) -> list[str]:
     if isinstance(value, dict):
         raise DancebeatError(f"{key} in {file} must be a plain value, as on the command line, not a table.")
     text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
-    if key in (*PATHS, "osc") and re.search(r"[\b\t\n\f\r\x1b]", text):  # as in "D:\takes"
+    if key in PATHS and re.search(r"[\b\t\n\f\r\x1b]", text):  # as in "D:\takes"
         raise DancebeatError(f"{key} in {file} reads as {text!r}. {BACKSLASHES}")
     if key == "bpm" and list(usable := nearest_range(split_values(text))) != split_values(text):
         text = "-".join(map(str, usable))

@@ -11,7 +11,7 @@ from pythonosc.osc_packet import OscPacket
 from dancebeat.core.actions import ACTIONS, checked_values
 from dancebeat.errors import DancebeatError, one_line
 from dancebeat.outputs.spec import parse_address, resolve
-from dancebeat.system.midi_ports import Input
+from dancebeat.system.midi_ports import ReopeningInput
 
 Act = Callable[[str, Sequence[object]], None]
 MAX_DATAGRAM = 2048
@@ -69,7 +69,7 @@ class MidiControl:
     def __init__(self, port: str, mapping: dict[str, tuple[str, tuple[float, ...] | None]], act: Act) -> None:
         self.mapping, self.act = mapping, act
         self.down: dict[str, bool] = {}
-        self.close = Input(port, self._receive).close
+        self.close = ReopeningInput(port, self._receive).close
 
     def _receive(self, message: Any) -> None:
         if message.type == "note_on":

@@ -41,8 +41,8 @@ def open_port(wanted: str, direction: str, **options: Any) -> Any:
         return opener(matches[0], **options)
 
 
-class Input:
-    """Opened again after an unplug. A port says nothing when its device goes, so the list is watched."""
+class ReopeningInput:
+    """A port says nothing when its device goes, so the list is watched."""
 
     def __init__(self, wanted: str, receive: Callable[[Any], None]) -> None:
         self.wanted, self.receive, self.closing = wanted, receive, threading.Event()
