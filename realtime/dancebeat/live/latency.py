@@ -41,7 +41,8 @@ def _remembered() -> dict[str, float]:
 
 def camera_latency_ms(settings: CameraSettings) -> float:
     """The measured value, or a typical webcam's."""
-    remembered = _remembered()
+    if not (remembered := _remembered()):
+        return TYPICAL_MS  # without listing the cameras
     keys = _device_name(settings), _key_before_0_3(settings), settings.label
     return next((remembered[key] for key in keys if key in remembered), TYPICAL_MS)
 
