@@ -123,7 +123,8 @@ def test_mistakes_get_one_line(dance_video):
     assert "also an input" in refusal("keypoints", take, "-o", ".")
     assert "MIN-MAX" in refusal("track", take, "--bpm", "140-90", "-o", "out")
     assert "--pose-model" in refusal("keypoints", dance_video, "-o", "out")
-    assert "take.npz is a file, not a folder" in refusal("track", take, "-o", "take.npz/out")
+    misplaced = refusal("track", take, "-o", "take.npz/out")
+    assert "Cannot write" in misplaced and "take.npz is a file, not a folder" in misplaced
 
 
 @pytest.mark.parametrize(

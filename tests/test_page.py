@@ -17,7 +17,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from dancebeat.vision.movenet import HUB_FILE
-from harness import BIN, OWN_GROUP, STOP, dance_pictures, linux_only, live, needs, run, until, write_nobody
+from harness import BIN, OWN_GROUP, STOP, linux_only, live, needs, run, until, write_nobody
 from synthetic import MjpegCamera, free_port, jpeg
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -133,9 +133,8 @@ def test_the_count_the_meters_and_the_chosen_dancer_show(visit, port):
         expect(page.locator("#corrections")).to_be_empty()
 
 
-def test_a_show_is_set_up_without_flags(visit, port, listener):
-    dance = [jpeg(picture) for picture in dance_pictures(120, 2)]
-    with closing(MjpegCamera(dance)) as camera, live("--ui", port) as show:
+def test_a_show_is_set_up_without_flags(visit, port, listener, camera):
+    with live("--ui", port) as show:
         page = visit(port)
         expect(page.locator("#problem")).to_contain_text("No camera")
         enter(page, "#target", "nope@1")

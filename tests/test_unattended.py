@@ -35,6 +35,7 @@ def test_a_paused_terminal_does_not_stop_the_show(listener, camera):
     command = [BIN / "dancebeat-live", "--camera", camera.url, "--osc", listener.address]
     show = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs)
     try:
+        until(lambda: listener.values("/dancebeat/beat"))
         until(lambda: listener.values("/dancebeat/locked")[-1:] == [[1]])  # a first beat can come before this
         termios.tcflow(theirs, termios.TCOOFF)
         for state, locked in (("unplugged", [0]), ("on", [1])):
