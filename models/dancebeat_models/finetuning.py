@@ -13,7 +13,7 @@ from dancebeat.core.grid import RATE
 from dancebeat.core.skeleton import MIRRORED
 from dancebeat.errors import DancebeatError
 from dancebeat.formats.examples import SUFFIX, Example, observations_in, read_example
-from dancebeat.formats.safe_writing import protect_derived
+from dancebeat.formats.safe_writing import check_writable
 from dancebeat.options import Options
 from dancebeat.system.folders import files_in
 from dancebeat.tracking.model import load_models
@@ -35,7 +35,7 @@ IDLE = 0.1  # examples are all dancing, so alone they would teach that everythin
 
 def finetune(folder: Path, output: Path, steps: int | None, overwrite: bool = False) -> Iterator[str]:
     """Writes each network that does better on videos that it has not seen, and reports on all."""
-    examples = [read_example(path) for path in files_in(folder, f"*{SUFFIX}")]
+    examples = [read_example(path) for path in files_in(folder, SUFFIX)]
     if not examples:
         raise DancebeatError(f"{folder} has no *{SUFFIX} files. Make them with `dancebeat label`.")
     usable = {kind: _usable(examples, kind) for kind in FIELDS}
@@ -44,7 +44,7 @@ def finetune(folder: Path, output: Path, steps: int | None, overwrite: bool = Fa
         raise DancebeatError(
             f"Too few videos to judge by: label at least {MIN_VIDEOS} separate takes of {MIN_S} s or more."
         )
-    protect_derived([output / f"{kind}.onnx" for kind in kinds], overwrite)
+    check_writable([output / f"{kind}.onnx" for kind in kinds], overwrite)
     for kind in kinds:
         videos = usable[kind]
         before = np.array([_f_measure(video, ()) for video in videos])

@@ -47,7 +47,7 @@ def _read_packed(folder: Path) -> dict[str, np.ndarray]:
 def _read_official(folder: Path) -> dict[str, np.ndarray]:
     ignored = {name for path in folder.glob("ignore_list.txt") for name in path.read_text().split()}
     metres = {}
-    for path in files_in(folder, "keypoints3d/*.pkl"):
+    for path in files_in(folder / "keypoints3d", ".pkl"):
         if path.stem not in ignored:
             with path.open("rb") as file:
                 metres[path.stem] = np.float32(_ArraysOnly(file).load()["keypoints3d_optim"]) / 100

@@ -15,7 +15,7 @@ from dancebeat.errors import DancebeatError
 from dancebeat.formats import movement_file
 from dancebeat.formats.beat_files import FORMATS, read_beats, write_beats
 from dancebeat.formats.keypoint_file import write_keypoints
-from dancebeat.formats.safe_writing import protect_derived, protect_inputs
+from dancebeat.formats.safe_writing import check_writable, protect_inputs
 from dancebeat.sources.inputs import check_names, find_inputs, is_video, name_of
 from dancebeat.system.folders import files_in
 
@@ -37,7 +37,7 @@ def _track_outputs(args: argparse.Namespace, path: Path) -> dict[str, Path]:
 def _check_track(args: argparse.Namespace, path: Path) -> None:
     for output in _track_outputs(args, path).values():
         protect_inputs(output, [path])
-        protect_derived([output], args.overwrite)
+        check_writable([output], args.overwrite)
 
 
 def _track_one(args: argparse.Namespace, path: Path) -> str:
@@ -99,7 +99,7 @@ def _keypoint_output(args: argparse.Namespace, path: Path) -> Path:
 
 def _check_keypoints(args: argparse.Namespace, path: Path) -> None:
     protect_inputs(output := _keypoint_output(args, path), [path])
-    protect_derived([output], args.overwrite or output == args.output)
+    check_writable([output], args.overwrite or output == args.output)
 
 
 def _keypoints_one(args: argparse.Namespace, path: Path) -> str:
@@ -112,7 +112,7 @@ def _keypoints_one(args: argparse.Namespace, path: Path) -> str:
 def evaluate(args: argparse.Namespace) -> None:
     from dancebeat.tracking.scoring import average, score
 
-    references = files_in(args.references, "*.beats") if args.references.is_dir() else [args.references]
+    references = files_in(args.references, ".beats") if args.references.is_dir() else [args.references]
     if (
         not references
         or not args.estimates.exists()

@@ -25,7 +25,7 @@ from dancebeat.editing.warp import period
 from dancebeat.errors import DancebeatError
 from dancebeat.formats import examples
 from dancebeat.formats.beat_files import find_beat_file
-from dancebeat.formats.safe_writing import protect_derived, protect_inputs
+from dancebeat.formats.safe_writing import check_writable, protect_inputs
 from dancebeat.sources.inputs import check_names, find_inputs, name_of
 from dancebeat.sources.video import has_picture
 from dancebeat.system.folders import files_in
@@ -74,7 +74,7 @@ def _edit(
 
 
 def _check_output(args: argparse.Namespace, video: Path) -> None:
-    protect_derived([output := _output(args, video)], args.overwrite or output == args.output)
+    check_writable([output := _output(args, video)], args.overwrite or output == args.output)
 
 
 def render(args: argparse.Namespace) -> int:
@@ -146,7 +146,7 @@ def _check_one(args: argparse.Namespace, video: Path) -> sync.SyncReport:
 def label(args: argparse.Namespace) -> int:
     check_names(videos := _videos(args, args.videos))
     outputs = {video: _example_path(args, video) for video in videos}
-    others = set(files_in(args.output, f"*{examples.SUFFIX}")) - set(outputs.values())
+    others = set(files_in(args.output, examples.SUFFIX)) - set(outputs.values())
     earlier = {path: examples.read_example(path) for path in sorted(others)}
     made: dict[Path, examples.Example] = {}
     status = for_each(_label_one, args, videos, made.__setitem__, check=_check_example)
@@ -170,7 +170,7 @@ def _example_path(args: argparse.Namespace, video: Path) -> Path:
 
 
 def _check_example(args: argparse.Namespace, video: Path) -> None:
-    protect_derived([_example_path(args, video)], args.overwrite)
+    check_writable([_example_path(args, video)], args.overwrite)
 
 
 def _label_one(args: argparse.Namespace, video: Path) -> examples.Example:

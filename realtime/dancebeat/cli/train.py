@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from dancebeat.errors import DancebeatError, needs_extra
-from dancebeat.formats.safe_writing import protect_derived
+from dancebeat.formats.safe_writing import check_writable
 
 
 def train(args: argparse.Namespace) -> None:
@@ -35,5 +35,5 @@ def _follow_recipe(args: argparse.Namespace) -> None:
     with needs_extra("train"):  # last, because PyTorch takes seconds to load
         from dancebeat_models import training
 
-    protect_derived(training.model_paths(recipe, args.output).values(), args.overwrite)
+    check_writable(training.model_paths(recipe, args.output).values(), args.overwrite)
     print(f"Wrote {training.train(recipe, sequences, args.output, args.start)}. Load it with --model.")

@@ -6,6 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from dancebeat.errors import DancebeatError
+from dancebeat.system.folders import files_in
 
 JSON = (".json",)
 PICTURES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp")
@@ -17,7 +18,7 @@ def last_number(name: str) -> int | None:
 
 def numbered_files(folder: Path, suffixes: Collection[str]) -> list[tuple[int, Path]]:
     """Each such file with the last number in its name, in order."""
-    paths = (p for p in folder.iterdir() if p.suffix.lower() in suffixes and not p.name.startswith("."))
+    paths = files_in(folder, *suffixes)
     return sorted((number, path) for path in paths if (number := last_number(path.name)) is not None)
 
 

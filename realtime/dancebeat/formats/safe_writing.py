@@ -35,8 +35,8 @@ def protect_inputs(output: Path, inputs: Iterable[Path | None]) -> None:
         raise DancebeatError(f"{output} is also an input. Choose another output.")
 
 
-def protect_derived(outputs: Iterable[Path], overwrite: bool) -> None:
-    """For files whose names the user did not type. It also spares the work for one that has no place."""
+def check_writable(outputs: Iterable[Path], overwrite: bool) -> None:
+    """Before any work is spent on them: each needs a folder, and replaces a file only if told to."""
     for output in outputs:
         if not (nearest := next(filter(Path.exists, output.parents), Path())).is_dir():
             raise DancebeatError(f"Cannot write {output}: {nearest} is a file, not a folder. Change -o.")

@@ -17,7 +17,6 @@ from dancebeat.formats.safe_writing import write_text
 from dancebeat.formats.text import read_text
 from dancebeat.sources.camera import Camera
 from dancebeat.sources.capture import CameraSettings
-from dancebeat.sources.devices import ChosenDevice
 
 if TYPE_CHECKING:
     from aiohttp import web
@@ -41,9 +40,7 @@ def _remembered() -> dict[str, float]:
 
 def camera_latency_ms(settings: CameraSettings) -> float:
     """The measured value, or a typical webcam's."""
-    if not (remembered := _remembered()):
-        return TYPICAL_MS  # without listing the cameras
-    keys = _device_name(settings), _key_before_0_3(settings), settings.label
+    remembered, keys = _remembered(), (_device_name(settings), _key_before_0_3(settings), settings.label)
     return next((remembered[key] for key in keys if key in remembered), TYPICAL_MS)
 
 
@@ -55,7 +52,7 @@ def remember_latency(settings: CameraSettings, milliseconds: int) -> None:
 
 def _device_name(settings: CameraSettings) -> str | None:
     """The same for a camera's index, its name and a part of that."""
-    return None if settings.is_stream else ChosenDevice(settings.camera).name
+    return settings.device.name if settings.device else None
 
 
 def _key_before_0_3(settings: CameraSettings) -> str:

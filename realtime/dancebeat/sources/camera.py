@@ -39,7 +39,7 @@ class Camera:
         self.settings, self.arrived, self.pacer = settings, threading.Condition(), Pacer()
         self.readers: list[threading.Thread] = []
         self.checked, self.black_frames = math.inf, 0
-        self.device = None if settings.is_stream else devices.ChosenDevice(settings.camera)
+        self.device = settings.device
         self.problem = WAITING
         if not self.device:
             self._start_reader(partial(open_capture, settings, settings.camera))

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 
@@ -27,6 +28,10 @@ class CameraSettings:
     @property
     def is_stream(self) -> bool:
         return "://" in self.camera
+
+    @cached_property
+    def device(self) -> devices.ChosenDevice | None:
+        return None if self.is_stream else devices.ChosenDevice(self.camera)
 
 
 def open_capture(settings: CameraSettings, source: int | str | None) -> cv2.VideoCapture:

@@ -13,7 +13,7 @@ from dancebeat.formats.pose_json import ALPHAPOSE_FILE, read_pose_json
 from dancebeat.formats.recording import is_recording, read_recording, recorded_options
 from dancebeat.options import Options
 from dancebeat.sources.demo import demo_frames
-from dancebeat.system.folders import expanded
+from dancebeat.system.folders import expanded, files_in
 from dancebeat.vision.choosing import Chooser
 
 VIDEO_SUFFIXES = {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".mts", ".m2ts", ".ts"}
@@ -71,9 +71,7 @@ def find_inputs(paths: Iterable[Path], videos_only: bool = False) -> list[Path]:
 
     found = []
     for path in chain.from_iterable(map(expanded, paths)):
-        inside = (
-            [p for p in sorted(path.iterdir()) if p.name[0] != "." and is_input(p)] if path.is_dir() else []
-        )
+        inside = list(filter(is_input, files_in(path)))
         if path.is_dir() and is_input(path) and len(numbered_files(path, JSON)) > len(inside):
             inside = []
         elif path.is_dir() and not inside and not is_video(path):

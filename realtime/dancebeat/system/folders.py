@@ -4,9 +4,13 @@ import glob
 from pathlib import Path
 
 
-def files_in(folder: Path, pattern: str) -> list[Path]:
-    """In any letter case. Hidden ones are left out: on a memory stick, a Mac gives each file such a twin."""
-    return sorted(path for path in folder.glob(pattern, case_sensitive=False) if path.name[0] != ".")
+def files_in(folder: Path, *endings: str) -> list[Path]:
+    """With one of these endings, in any letter case, or with any. What is no folder has none.
+
+    Hidden ones are left out: on a memory stick, a Mac gives each file such a twin.
+    """
+    paths = folder.iterdir() if folder.is_dir() else ()
+    return sorted(p for p in paths if p.name[0] != "." and p.name.lower().endswith(endings or ""))
 
 
 def expanded(path: Path) -> list[Path]:

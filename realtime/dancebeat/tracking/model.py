@@ -81,7 +81,7 @@ def load_models(chosen: Iterable[Path | str] = (), offline: bool = False) -> dic
         if str(choice).lower() in SETS:
             models = {kind: _shipped(str(choice).lower(), kind, offline) for kind in DEFAULT_SETS}
         else:
-            found = [Model(path, offline) for path in files_in(choice, "*.onnx") or [choice]]
+            found = [Model(path, offline) for path in files_in(choice, ".onnx") or [choice]]
             models |= {model.input: model for model in sorted(found, key=lambda m: m.causal != offline)}
     return models
 
