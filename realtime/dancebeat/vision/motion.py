@@ -6,7 +6,8 @@ import numpy as np
 from dancebeat.core.grid import MAX_GAP_S
 from dancebeat.core.motion_layout import COLUMNS, DIRECTIONS, MOTION_SIZE, ROWS, cells_of
 from dancebeat.vision.attention import Attention
-from dancebeat.vision.stabilising import FLAT, Parallax, camera_move, landmarks, shrink, split_light
+from dancebeat.vision.change import moving_cells
+from dancebeat.vision.stabilising import Parallax, camera_move, landmarks, shrink, split_light
 
 CELL = 16
 WIDTH, HEIGHT = COLUMNS * CELL, ROWS * CELL
@@ -53,7 +54,7 @@ class MotionVision:
         self.contrast, self.light, self.time = contrast, light, time
         if before.shape != contrast.shape or not 0 < elapsed <= MAX_GAP_S:
             return None
-        flash = 2 * np.count_nonzero(np.abs(light - light_before) > FLASH) > light.size
+        flash = 2 * np.count_nonzero(np.abs(np.log(light / light_before)) > FLASH) > light.size
         self.skipped = self.skipped + 1 if flash else 0
         if 0 < self.skipped <= MAX_SKIPPED:
             return None
@@ -64,7 +65,7 @@ class MotionVision:
         if (move := camera_move(before, contrast, self.landmarks)) is not None:
             before = cv2.warpAffine(before, move, (width, height), borderMode=cv2.BORDER_REPLICATE)
             shift = (move - np.eye(2, 3)) @ [width / 2, height / 2, 1]
-        moving = _moving(before, contrast, flicker=0.15 if move is None else 0.6)
+        moving = moving_cells(before, contrast, light, flicker=0.15 if move is None else 0.6)
         if self.attention:
             moving = self.attention.narrow(moving, self.box[3] - self.box[1], elapsed)
         self._follow(moving, elapsed)
@@ -106,12 +107,3 @@ class MotionVision:
 
 
 _STILL = np.zeros(MOTION_SIZE, np.float32)
-
-
-def _moving(before: np.ndarray, after: np.ndarray, flicker: float) -> np.ndarray:
-    """0 to 1 at quarter size. Sensor noise counts as 0, and so does an edge that changes by `flicker`."""
-    edges = cv2.absdiff(after, FLAT)
-    change = cv2.addWeighted(cv2.absdiff(before, after), 1, edges, -flicker, 0)
-    change = cv2.resize(change, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA).astype(np.float32)
-    noise = np.partition(change.ravel(), change.size // 3)[change.size // 3]
-    return np.clip((change - 2 * noise - 1) / 4, 0, 1)

@@ -6,27 +6,29 @@ import cv2
 import numpy as np
 
 WORKING_PIXELS = 40_000
-MIN_LANDMARKS = 4
+MIN_LANDMARKS, STILL_PIXELS = 4, 0.08
 PARALLAX_SHARE, PARALLAX_MEMORY_S = 0.6, 1.0
 FLAT = 128  # the value of a pixel as bright as its surroundings
 
 
 def shrink(image: np.ndarray) -> np.ndarray:
-    """Grey, at the size that motion is measured at."""
+    """Grey, at the size that motion is measured at. Every pixel counts, which averages noise away."""
     height, width = image.shape[:2]
     scale = (WORKING_PIXELS / (height * width)) ** 0.5
     size = np.maximum(np.rint([width * scale / 4, height * scale / 4]).astype(int) * 4, 32)
-    if scale < 0.5:  # sampling to twice the size first is several times cheaper than averaging it all
-        image = cv2.resize(image, 2 * size, interpolation=cv2.INTER_NEAREST)
     grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY) if image.ndim == 3 else image
+    while (grey.shape[::-1] >= 4 * size).all():  # averaging is quick only in halves
+        grey = cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    if scale < 0.5:
+        grey = cv2.resize(grey, 2 * size)
     return cv2.resize(grey, size, interpolation=cv2.INTER_AREA)
 
 
 def split_light(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The local contrast, which lamps and exposure hardly change, and a coarse map of log brightness."""
+    """The local contrast, which lamps and exposure hardly change, and the brightness at quarter size."""
     lifted = cv2.convertScaleAbs(grey, alpha=0.96, beta=10)
     light = cv2.blur(lifted, (13, 13))
-    return cv2.divide(lifted, light, scale=FLAT), np.log(light[4::16, 4::16], dtype=np.float32)
+    return cv2.divide(lifted, light, scale=FLAT), light[2::4, 2::4].astype(np.float32)
 
 
 def landmarks(contrast: np.ndarray) -> np.ndarray:
@@ -47,13 +49,18 @@ def camera_move(before: np.ndarray, after: np.ndarray, points: np.ndarray) -> np
     )
     found = found.ravel() > 0
     points, moved = points[found], moved[found]
-    if np.count_nonzero(np.abs(moved - points).sum(axis=1) > 0.08) < max(len(points) / 2, MIN_LANDMARKS):
+    if not _most_moved(points, moved):
         return None
     matrix, agree = cv2.estimateAffinePartial2D(points, moved, ransacReprojThreshold=0.35, maxIters=40)
     agreed = points[:0] if matrix is None else points[agree.ravel() > 0]
     if len(agreed) < max(0.4 * len(points), MIN_LANDMARKS) or agreed[:, 0].std() < 0.24 * before.shape[1]:
         return None  # what moved together is too little, or too narrow, to be the background
-    return matrix
+    return matrix if _most_moved(points, cv2.transform(points[None], matrix)[0]) else None  # or it was noise
+
+
+def _most_moved(points: np.ndarray, moved: np.ndarray) -> bool:
+    far = np.abs(moved - points).sum(axis=1) > STILL_PIXELS
+    return int(far.sum()) >= max(len(points) / 2, MIN_LANDMARKS)
 
 
 class Parallax:

@@ -1,0 +1,33 @@
+"""Where a picture has changed by more than its camera's noise. A cell is 4 x 4 pixels."""
+
+import cv2
+import numpy as np
+
+from dancebeat.vision.stabilising import FLAT
+
+QUIET = 1 / 3  # at least this share of a picture is taken to be still
+FAINTEST, FULL_RISE = 1, 4  # in contrast: the change that begins to count, and how much more counts in full
+# In grey levels, of a smoothed change.
+ROUNDING, NOISIEST = 0.4, 1.5
+MARGIN = 2.6  # times the noise
+
+
+def moving_cells(before: np.ndarray, after: np.ndarray, light: np.ndarray, flicker: float) -> np.ndarray:
+    """From 0 to 1. An edge that changes by the share `flicker` counts as still."""
+    edges = cv2.absdiff(after, FLAT)
+    change = _cells(cv2.addWeighted(cv2.absdiff(before, after), 1, edges, -flicker, 0))
+    usual = np.partition(change.ravel(), place := int(QUIET * change.size))[place]
+    return np.clip((change - usual - FAINTEST) / FULL_RISE, 0, 1) * _above_noise(before, after, light)
+
+
+def _above_noise(before: np.ndarray, after: np.ndarray, light: np.ndarray) -> np.ndarray:
+    """Judged in grey levels, because contrast magnifies the noise of whatever is dark."""
+    sums = cv2.boxFilter(cv2.subtract(before, after, dtype=cv2.CV_16S), -1, (3, 3), normalize=False)
+    change = _cells(np.abs(sums)) * light / (9 * FLAT)  # noise cancels among neighbours, and a move does not
+    # Bright cells have more say, since black ones have had their noise clipped away.
+    noise = np.quantile(change[::2, ::2], QUIET, weights=light[::2, ::2], method="inverted_cdf")
+    return np.clip(2 * (change / (MARGIN * min(noise, NOISIEST) + ROUNDING) - 1), 0, 1)
+
+
+def _cells(pixels: np.ndarray) -> np.ndarray:
+    return cv2.resize(pixels, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA).astype(np.float32)
