@@ -28,13 +28,13 @@ class MotionVision:
         self.time = self.landmarks_time = -np.inf
         self.contrast = self.light = self.heat = self.landmarks = np.zeros((0, 0), np.float32)
         self.box = np.array([0.0, 0.0, 1.0, 1.0])  # left, top, right, bottom, as shares of the picture
-        self.activity = self.age = 0.0
+        self.activity = 0.0
         self.skipped, self.parallax = 0, Parallax()
         self.attention: Attention | None = None
 
     def choose(self, x: float | None) -> None:
         """Look only at the person at this share of the width, or at everybody."""
-        self.attention, self.heat, self.age = None if x is None else Attention(x), 0 * self.heat, 0
+        self.attention, self.heat = None if x is None else Attention(x), 0 * self.heat
 
     def see(self, time: float, image: np.ndarray) -> np.ndarray | None:
         """The motion vector, or None where this frame tells nothing: the first, a flash, or a repeat."""
@@ -44,7 +44,7 @@ class MotionVision:
         """The part of `see` that needs the frames before."""
         before, light_before, elapsed = self.contrast, self.light, time - self.time
         if before.shape != contrast.shape:
-            self.heat, self.age = np.zeros(np.array(contrast.shape) // 4, np.float32), 0
+            self.heat = np.zeros(np.array(contrast.shape) // 4, np.float32)
         elif (
             self.activity > 0.5
             and cv2.norm(before, contrast, cv2.NORM_L1) < self.activity * contrast.size / 8
@@ -74,18 +74,18 @@ class MotionVision:
         return _STILL if by_camera else motion / np.float32(elapsed)
 
     def _follow(self, moving: np.ndarray, elapsed: float) -> None:
-        """Ease the box onto what has moved lately."""
-        self.heat += min(elapsed / 1.2, 1) * (moving - self.heat)
-        if self.heat.sum() < 0.05:
+        """Ease the box onto what has moved lately, and at once where little had moved before."""
+        self.heat += (intake := min(elapsed / 1.2, 1)) * (moving - self.heat)
+        if (heat := self.heat.sum()) < 0.05:
             return
-        self.age += elapsed
+        ease = max(min(elapsed / 0.4, 1), intake * moving.sum() / heat)
         edges = []
         for profile in (self.heat.sum(axis=0), self.heat.sum(axis=1)):
             total = profile.cumsum()
             low, high = (total.searchsorted(total[-1] * np.array([0.04, 0.97])) + 0.5) / len(profile)
             half = max(0.58 * (high - low), 0.07)
             edges.append(((low + high) / 2 - half, (low + high) / 2 + half))
-        self.box += min(elapsed / min(self.age, 0.4), 1) * (np.array(edges).T.ravel().clip(0, 1) - self.box)
+        self.box += ease * (np.array(edges).T.ravel().clip(0, 1) - self.box)
 
     def _pool(self, before: np.ndarray, after: np.ndarray, moving: np.ndarray) -> np.ndarray:
         """Displacement in box heights."""
