@@ -15,7 +15,7 @@ from dancebeat.tracking.scoring import score
 from dancebeat_models.data.clips import frontal_keypoints
 from dancebeat_models.data.cmu import read_cmu
 from harness import live, refusal, run, write_keypoints
-from synthetic import RAMPS, SUDDEN_STEP, drawn, led_moves, simple_move, watch
+from synthetic import RAMPS, SUDDEN_STEP, drawn, grainy, led_moves, simple_move, watch
 
 LEAD = Options(lead=True, latency=100)
 STEADY = [(0, 110), (14, 110)]
@@ -41,6 +41,27 @@ def test_the_beat_is_where_the_dancer_puts_it(move, kind, plan):
     assert np.count_nonzero(tracked.times > moves[-1] + 0.07) <= 2
     assert bar_counts(tracked) == list(range(len(tracked.beats)))
     assert tracked.times[len(moves) - 5] == pytest.approx(moves[-1], abs=0.07)  # no count was gained or lost
+
+
+@pytest.mark.parametrize("kind", ["keypoints", "video"])
+@pytest.mark.parametrize("held", [0.3, 0.5])
+def test_a_hold_after_each_move_does_not_delay_the_beat(held, kind):
+    seen, moves = led_moves(STEADY, kind=kind, held=held)
+    assert led(seen).times[: len(moves) - 4] == pytest.approx(moves[4:], abs=0.07)
+
+
+@pytest.mark.parametrize(("move", "jitter"), [("bounce", 2), ("step", 1.3), ("clap", 2)])
+def test_jittery_joints_do_not_hide_a_freeze(move, jitter):
+    for seed in range(4):
+        seen, moves = led_moves(STEADY, move, seed=seed, jitter=jitter)
+        times = led(seen).times
+        assert len(times) > 5 and np.count_nonzero(times > moves[-1] + 0.07) <= 2
+
+
+def test_the_first_move_counts_on_a_dark_stage():
+    seen, moves = led_moves(STEADY, jitter=0)
+    pictures = grainy(drawn(np.array([each.keypoints for each in seen])), 1.5, spotlit=True)
+    assert led(watch(pictures)).times[0] == pytest.approx(moves[4], abs=0.07)
 
 
 @pytest.mark.parametrize("count_in", [2, 3, 8])

@@ -126,14 +126,21 @@ def led_moves(
     kind: str = "keypoints",
     sloppy_s: float = 0,
     seed: int = 0,
+    held: float = 0,
+    jitter: float = 0.7,
 ) -> tuple[list[Observation], np.ndarray]:
-    """A dancer who stands, moves as `plan` says (beat, BPM) and freezes on a move; and each move's time."""
+    """A dancer who stands, moves as `plan` says (beat, BPM) and freezes on a move; and each move's time.
+
+    After each move they rest for the share `held` of a beat.
+    """
     rng, (beats, bpm) = np.random.default_rng(seed), np.array(plan).T
     moves = 1.5 + rng.random() + np.cumsum(60 / np.interp(np.arange(beats[-1]), beats, bpm))
     moves += rng.normal(0, sloppy_s, len(moves))
     times = np.arange(0, moves[-1] + 3, 1 / 30)
     position = np.interp(times, np.r_[moves[0] - 30 / bpm[0], moves], np.r_[-0.5, : len(moves)])
-    keypoints = simple_move(position, move, seed=seed, jitter=0.7 * (kind == "keypoints"))
+    whole, part = np.divmod(position, 1)
+    position = whole + ((part - held) / (1 - held)).clip(0)
+    keypoints = simple_move(position, move, seed=seed, jitter=jitter * (kind == "keypoints"))
     return list(map(Observation, times, keypoints)) if kind == "keypoints" else watch(drawn(keypoints)), moves
 
 

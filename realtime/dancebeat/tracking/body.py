@@ -13,7 +13,6 @@ from dancebeat.core.skeleton import HIPS, JOINTS, SHOULDERS
 
 CELL_SHARE = 0.4  # of a moving cell that the body fills
 TORSO, SHOULDER_WIDTH = 0.3, 0.22  # in body heights
-SPAN_S = 0.11  # jitter takes a part no further in this time than in one frame, and dancing does
 ACTIVITY_MEMORY_S, FAINT_SPEED = 1.0, 0.06
 _CELLS = (np.arange(COLUMNS) + 1j * np.arange(ROWS)[:, None]).ravel()
 _CELLS_INWARD = np.sign((_CELLS.mean() - _CELLS).view(float)).view(complex)
@@ -30,12 +29,14 @@ class Velocities(NamedTuple):
 class _Body:
     """The parts that move count most, so a clap is not lost among parts that only jitter."""
 
+    span_s = 0.11  # jitter takes a part no further in this time than in one frame, and dancing does
+
     def __init__(self) -> None:
         self.shifts: list[np.ndarray] = []
         self.activity: np.ndarray = np.zeros(1)
 
     def _sum_up(self, elapsed: float, shift: np.ndarray, inward: np.ndarray) -> Velocities:
-        frames = max(round(SPAN_S / elapsed), 2)
+        frames = max(round(self.span_s / elapsed), 2)
         self.shifts = [*self.shifts[1 - frames :], shift]
         power = (np.abs(sum(self.shifts)) ** 2 - np.abs(shift) ** 2) / ((frames**2 - 1) * elapsed**2)
         self.activity = self.activity + (power - self.activity) * min(elapsed / ACTIVITY_MEMORY_S, 1)
@@ -53,6 +54,8 @@ class MotionBody(_Body):
 
 
 class JointBody(_Body):
+    span_s = 0.16  # joints jitter more than flow, which would hide a freeze
+
     def __init__(self) -> None:
         super().__init__()
         self.points, self.seen = np.zeros(JOINTS, complex), np.zeros(JOINTS, bool)

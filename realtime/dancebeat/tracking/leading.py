@@ -71,16 +71,19 @@ class Leader:
         self.speed += (stir.velocities.speed - self.speed) * min(stir.elapsed / 0.06, 1)
         if self.speed > STILL * self.usual_speed:
             self.moved = stir.time
-        if self.moved == stir.time or not self.playing:
+        if self.moved == stir.time or not (self.playing or self._holds_at(stir.time)):
             self.usual_speed += (self.speed - self.usual_speed) * min(stir.elapsed / 1.5, 1)
         self.danced_beats += stir.elapsed * self.gliding.peak.bpm / 60
         self.danced_beats *= decoder.gate.open
         return self._play(stir, decoder, options) if self.playing else self._wait(stir, decoder, options)
 
+    def _holds_at(self, time: float) -> bool:
+        return time - self.stopped < SHORT_HOLD_S
+
     def _wait(self, stir: Stir, decoder: Decoder, options: Options) -> Cue | None:
-        holding, moves = stir.time - self.stopped < SHORT_HOLD_S, self.count_in.moves
+        holding, moves = self._holds_at(stir.time), self.count_in.moves
         travels = self.count_in.travels_since
-        if holding and stir.move and not travels(self.stopped):
+        if holding and stir.move and self.moved > self.stopped and not travels(self.stopped):
             self._count([stir.move.time - 60 / self.pulse.bpm, stir.move.time], 0)
         elif stir.move and len(moves) >= options.count_in:
             self._count([move.time for move in moves], 0)

@@ -12,6 +12,7 @@ ARRIVED = 0.1  # of a stroke's top speed
 LEFT = 0.06  # of a stroke's size, back again: the jitter of a frozen dancer is no departure
 SHORTEST_S = 0.09
 LONGEST_TURN = 1.8  # times what the stroke would take at its top speed
+HALF_TURN_S = 0.035  # at most; the rest of a longer turn is a hold, which comes after the beat
 
 
 class Move(NamedTuple):
@@ -35,7 +36,7 @@ class MoveFinder:
         """A stroke that has just arrived, and one that is now known to be over, with its final time.
 
         `now` holds over the `elapsed` seconds before `time`. Motion misses the slowest part of a turn, so a
-        turn is timed halfway between the arrival and the departure.
+        turn is timed halfway between the arrival and the departure, unless the dancer holds it.
         """
         approach, time = self._approach(elapsed, now), time - elapsed / 2
 
@@ -57,9 +58,10 @@ class MoveFinder:
             if approach < (level := -ARRIVED * self.turning.speed) <= self.approach:
                 self.departure = crossing(level)
             if self.retreat > LEFT * self.turning.size:
-                finished = self.turning._replace(time=(self.turning.time + self.departure) / 2)
+                half_turn = min((self.departure - self.turning.time) / 2, HALF_TURN_S)
+                finished = self.turning._replace(time=self.turning.time + half_turn)
             elif (time - self.turning.time) * self.turning.speed > LONGEST_TURN * self.turning.size:
-                finished = self.turning
+                finished = self.turning._replace(time=self.turning.time + HALF_TURN_S)
         self.approach, self.time, self.turning = approach, time, None if finished else self.turning
         return arrived, finished
 
