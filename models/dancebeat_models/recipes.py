@@ -54,6 +54,9 @@ RECIPES = {
     "pose-changes": Recipe(mix=Mix(changes=0.6), steps=2200, pace=0.4, twin=False, seed=1),  # with --start
     "pose-moves": _MOVES,
     "pose-moves-two-way": replace(_MOVES, shape=Shape(causal=False)),
+    "pose-faults-two-way": replace(
+        _MOVES, shape=Shape(causal=False), faults=0.4, steps=4200, pace=0.4, seed=3
+    ),
     "motion": _MOTION,
     "motion-two-way": Recipe(  # with --start, from the free one
         replace(_MOTION.shape, causal=False),

@@ -24,7 +24,7 @@ def each[T](
     if len(inputs) <= 1:
         yield from ((path, attempt(work, path)) for path in inputs)
         return
-    workers = min(os.cpu_count() or 1, MAX_WORKERS, len(inputs))
+    workers = min(os.process_cpu_count() or 1, MAX_WORKERS, len(inputs))
     pool = ProcessPoolExecutor(workers, get_context("spawn"), set_up)
     try:
         futures = [pool.submit(_attempt_quietly, work, path) for path in inputs]
