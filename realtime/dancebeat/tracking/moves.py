@@ -31,6 +31,7 @@ class MoveFinder:
         self.last = Move(-math.inf, 0, 0)
         self.turning: Move | None = None
         self.departure = self.retreat = 0.0  # when it left that turn, and how far it has come
+        self.half_turn = 0.0  # the latest; it also serves for a move that is never left
 
     def step(self, time: float, elapsed: float, now: Velocities) -> tuple[Move | None, Move | None]:
         """A stroke that has just arrived, and one that is now known to be over, with its final time.
@@ -58,10 +59,10 @@ class MoveFinder:
             if approach < (level := -ARRIVED * self.turning.speed) <= self.approach:
                 self.departure = crossing(level)
             if self.retreat > LEFT * self.turning.size:
-                half_turn = min((self.departure - self.turning.time) / 2, HALF_TURN_S)
-                finished = self.turning._replace(time=self.turning.time + half_turn)
+                self.half_turn = min((self.departure - self.turning.time) / 2, HALF_TURN_S)
+                finished = self.turning._replace(time=self.turning.time + self.half_turn)
             elif (time - self.turning.time) * self.turning.speed > LONGEST_TURN * self.turning.size:
-                finished = self.turning._replace(time=self.turning.time + HALF_TURN_S)
+                finished = self.turning._replace(time=self.turning.time + self.half_turn)
         self.approach, self.time, self.turning = approach, time, None if finished else self.turning
         return arrived, finished
 
