@@ -1,9 +1,11 @@
 """The clips that the tools measure on, and how they score them."""
 
 import argparse
+import runpy
 import subprocess
 import sys
 import warnings
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -126,6 +128,15 @@ def clip_scores(clip: Clip, estimate: np.ndarray, skip: float) -> Scores:
 def measure(clips: list[Clip], options: Options, causal: bool = True) -> Scores:
     estimates = [track_events(clip.observations, options, causal).times for clip in clips]
     return average(clip_scores(clip, times, SKIP_S * causal) for clip, times in zip(clips, estimates))
+
+
+def held_and_wrong(
+    shared: Path, references: Iterable[np.ndarray], estimates: Iterable[np.ndarray], skip: float = SKIP_S
+) -> Scores:
+    """By the shared yardstick."""
+    score_clip = runpy.run_path(str(shared / "score.py"))["score_clip"]
+    scores = [score_clip(*pair, skip) for pair in zip(references, estimates, strict=True)]
+    return {name: round(100 * np.mean([row[name] for row in scores]), 1) for name in ("held", "wrong")}
 
 
 def print_table(rows: dict[str, Scores], columns: tuple[str, ...]) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import DEFAULT, SKIP_S, Clip, parser_for, print_table, sets, watched
+from benchmarks import DEFAULT, Clip, held_and_wrong, parser_for, print_table, sets, watched
 from dancebeat.api import track_events
 from dancebeat.formats.beat_files import read_beats
 from dancebeat.sources.video import duration_of
@@ -49,15 +49,12 @@ def varied_clips(shared: Path, depth: float) -> list[Clip]:
 def main() -> None:
     shared = parser_for(__doc__).parse_args().shared
     print_table(plain_moves(), ("F", "First beat on move", "Beats after the freeze"))
-    score_clip, rows = runpy.run_path(str(shared / "score.py"))["score_clip"], {}
+    rows = {}
     for depth, options in product((0.15, 0.075), (LEAD, DEFAULT)):
         clips = varied_clips(shared, depth)
-        scores = [
-            score_clip(c.beats, track_events(c.observations, options, True).times, SKIP_S) for c in clips
-        ]
-        rows[f"{depth:.1%} to each side, {'leading' if options.lead else 'following'}"] = {
-            name: round(100 * np.mean([row[name] for row in scores]), 1) for name in ("held", "wrong")
-        }
+        found = (track_events(clip.observations, options, True).times for clip in clips)
+        name = f"{depth:.1%} to each side, {'leading' if options.lead else 'following'}"
+        rows[name] = held_and_wrong(shared, (clip.beats for clip in clips), found)
     print_table(rows, ("held", "wrong"))
     idle = sets(shared)[1].keeping("motion").observations
     per_minute = 60 * len(track_events(idle, LEAD, True).beats) / idle[-1].time

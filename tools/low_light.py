@@ -1,13 +1,12 @@
 """Real video as a webcam would give it on a dark stage. Its codec has taken a file's own noise away."""
 
-import runpy
 from itertools import tee
 from pathlib import Path
 
 import numpy as np
 from joblib import Parallel, delayed
 
-from benchmarks import DEFAULT, SKIP_S, parser_for, print_table
+from benchmarks import DEFAULT, held_and_wrong, parser_for, print_table
 from dancebeat.api import track_events
 from dancebeat.core.frames import Frame
 from dancebeat.formats.beat_files import read_beats
@@ -28,7 +27,7 @@ def live_beats(path: Path, stage: dict) -> np.ndarray:
 
 def main() -> None:
     shared = parser_for(__doc__).parse_args().shared
-    score_clip, rows = runpy.run_path(str(shared / "score.py"))["score_clip"], {}
+    rows = {}
     references, idle = (
         sorted(shared.glob("data/videos/*.beats")),
         sorted(shared.glob("data/videos/idle*.mp4")),
@@ -36,8 +35,7 @@ def main() -> None:
     for name, stage in STAGES.items():
         videos = [path.with_suffix(".mp4") for path in references] + idle
         found = Parallel(-1)(delayed(live_beats)(video, stage) for video in videos)
-        scores = [score_clip(read_beats(path), beats, SKIP_S) for path, beats in zip(references, found)]
-        rows[name] = {key: round(100 * np.mean([s[key] for s in scores]), 1) for key in ("held", "wrong")}
+        rows[name] = held_and_wrong(shared, map(read_beats, references), found[: len(references)])
         stray = sum(map(len, found[len(references) :]))
         rows[name]["idle beats a minute"] = round(60 * stray / sum(map(duration_of, idle)), 1)
     print_table(rows, ("held", "wrong", "idle beats a minute"))

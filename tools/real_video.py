@@ -1,12 +1,21 @@
 """How well a new user's defaults hold the beat on real video, with motion alone and with pose added."""
 
 import argparse
-import runpy
 from dataclasses import replace
 
 import numpy as np
 
-from benchmarks import DEFAULT, SKIP_S, Clip, parser_for, print_table, sets, video_clips, watched
+from benchmarks import (
+    DEFAULT,
+    SKIP_S,
+    Clip,
+    held_and_wrong,
+    parser_for,
+    print_table,
+    sets,
+    video_clips,
+    watched,
+)
 from dancebeat.api import Tracked, track_events
 from dancebeat.options import Options
 
@@ -44,15 +53,14 @@ def jumps_and_gaps(tracked: Tracked) -> tuple[int, int]:
 
 def table(args: argparse.Namespace, pose: bool) -> dict[str, str]:
     shared = args.shared
-    score_clip = runpy.run_path(str(shared / "score.py"))["score_clip"]
 
     def follow(clip: Clip, causal: bool = True) -> Tracked:
         options = replace(DEFAULT if causal else Options(), model=tuple(args.model), bpm=args.bpm)
         return track_events((clip if pose else clip.keeping("motion")).observations, options, causal)
 
-    def held_and_wrong(clips: list[Clip], tracked: list[Tracked], skip: float = 0) -> str:
-        scores = [score_clip(clip.beats, found.times, skip) for clip, found in zip(clips, tracked)]
-        return " / ".join(f"{100 * np.mean([row[name] for row in scores]):.1f}" for name in ("held", "wrong"))
+    def scored(clips: list[Clip], tracked: list[Tracked], skip: float = 0) -> str:
+        scores = held_and_wrong(shared, (c.beats for c in clips), (found.times for found in tracked), skip)
+        return "{held} / {wrong}".format_map(scores)
 
     (shows, idle), clips = sets(shared, args.seed, not args.no_pose), video_clips(shared)
     followed = [follow(show) for show in shows]
@@ -60,9 +68,9 @@ def table(args: argparse.Namespace, pose: bool) -> dict[str, str]:
     minutes = idle.observations[-1].time / 60
     delays = [delay for show, tracked in zip(shows, followed) for delay in times_to_follow(show, tracked)]
     return {
-        "Sets: held / wrong": held_and_wrong(shows, followed),
-        "Clips, live": held_and_wrong(clips, [follow(clip) for clip in clips], SKIP_S),
-        "Clips, offline": held_and_wrong(clips, [follow(clip, causal=False) for clip in clips]),
+        "Sets: held / wrong": scored(shows, followed),
+        "Clips, live": scored(clips, [follow(clip) for clip in clips], SKIP_S),
+        "Clips, offline": scored(clips, [follow(clip, causal=False) for clip in clips]),
         "Beats a minute where nobody dances": f"{len(follow(idle).beats) / minutes:.1f}",
         "The same, offline": f"{len(follow(idle, causal=False).beats) / minutes:.1f}",
         "Beats on moving beams, and on a pendulum": ", ".join(

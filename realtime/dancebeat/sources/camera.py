@@ -39,13 +39,12 @@ class Camera:
         self.settings, self.arrived, self.pacer = settings, threading.Condition(), Pacer()
         self.readers: list[threading.Thread] = []
         self.checked, self.black_frames = math.inf, 0
-        self.device = settings.device
         self.problem = WAITING
-        if not self.device:
+        if not (device := settings.device):
             self._start_reader(partial(open_capture, settings, settings.camera))
             return
-        capture = open_capture(settings, self.device.first)  # here, as macOS asks only on the main thread
-        if devices.BACKEND == cv2.CAP_AVFOUNDATION and self.device.exists and not capture.isOpened():
+        capture = open_capture(settings, device.first)  # here, as macOS asks only on the main thread
+        if devices.BACKEND == cv2.CAP_AVFOUNDATION and device.exists and not capture.isOpened():
             self._report(ASKING)
         self._start_reader(lambda: capture)
 
@@ -69,7 +68,7 @@ class Camera:
 
     def _start_reader(self, connect: Callable[[], cv2.VideoCapture]) -> None:
         self.started = time.perf_counter()
-        self.deadline = self.started + (DEVICE_OPEN_S if self.device else STREAM_OPEN_S)
+        self.deadline = self.started + (STREAM_OPEN_S if self.settings.is_stream else DEVICE_OPEN_S)
         self.current: threading.Thread | None = threading.Thread(
             target=self._read, args=(connect,), daemon=True
         )
@@ -90,7 +89,8 @@ class Camera:
             pass  # `next_frame` starts another reader
 
     def _take_in(self, image: np.ndarray, now: float, waited: float) -> None:
-        if devices.BACKEND == cv2.CAP_DSHOW and self.device and waited > BUSY_GAP_S and not image.any():
+        is_directshow = devices.BACKEND == cv2.CAP_DSHOW and not self.settings.is_stream
+        if is_directshow and waited > BUSY_GAP_S and not image.any():
             self.black_frames += 1
             if self.black_frames >= BUSY_FRAMES:
                 self._report(BUSY)
@@ -138,7 +138,7 @@ class Camera:
         # A read that hangs in the driver cannot be cancelled, so its thread is left behind.
         self.readers = [reader for reader in self.readers if reader.is_alive() or reader is self.current]
         if now - self.started > RETRY_S and len(self.readers) < MAX_STUCK_THREADS:
-            source = self.device.find_again() if self.device else self.settings.camera
+            source = device.find_again() if (device := self.settings.device) else self.settings.camera
             self._start_reader(partial(open_capture, self.settings, source))
 
     def close(self) -> None:
