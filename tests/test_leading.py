@@ -15,7 +15,8 @@ from dancebeat.tracking.scoring import score
 from dancebeat_models.data.clips import frontal_keypoints
 from dancebeat_models.data.cmu import read_cmu
 from harness import live, refusal, run, write_keypoints
-from synthetic import RAMPS, SUDDEN_STEP, drawn, grainy, led_moves, simple_move, watch
+from stage import on_stage
+from synthetic import RAMPS, SUDDEN_STEP, drawn, led_moves, simple_move, watch
 
 LEAD = Options(lead=True, latency=100)
 STEADY = [(0, 110), (14, 110)]
@@ -60,7 +61,7 @@ def test_jittery_joints_do_not_hide_a_freeze(move, jitter):
 
 def test_the_first_move_counts_on_a_dark_stage():
     seen, moves = led_moves(STEADY, jitter=0)
-    pictures = grainy(drawn(np.array([each.keypoints for each in seen])), 1.5, spotlit=True)
+    pictures = on_stage(drawn(np.array([each.keypoints for each in seen])), 1.5, spotlit=True)
     assert led(watch(pictures)).times[0] == pytest.approx(moves[4], abs=0.07)
 
 

@@ -18,7 +18,8 @@ from dancebeat.vision.movenet import MoveNet
 from dancebeat.vision.observer import Observer
 from dancebeat.vision.openpose import import_openpose
 from harness import dance_pictures, errors_of, live, refusal, run, shortfall, tempo_of
-from synthetic import MOVES, drawn, grainy, simple_move, write_media
+from stage import afar, flicker, haze, on_stage
+from synthetic import MOVES, drawn, simple_move, write_media
 
 TESTS = Path(__file__).parent
 TOOLS = {"PYTHONPATH": str(TESTS.parent / "tools")}  # for the stand-in's dancer
@@ -75,12 +76,13 @@ def test_a_dancer_is_followed_through_light_and_shake(studio, trouble):
 
 @pytest.mark.parametrize(
     "stage",
-    [{"noise": 5}, {"noise": 2, "light": 0.35}, {"noise": 2, "spotlit": True}, {"noise": 5, "spotlit": True}],
-    ids=["bright", "dim", "spotlit", "spotlit and noisy"],
+    [{"noise": 5}, {"noise": 2, "light": 0.35}, {"noise": 2, "spotlit": True}, {"noise": 5, "spotlit": True}]
+    + [{"trouble": trouble} for trouble in (flicker, haze, afar)],
+    ids=["bright", "dim", "spotlit", "spotlit and noisy", "flicker", "haze", "afar"],
 )
-def test_a_cameras_noise_neither_hides_a_dancer_nor_keeps_the_beat_going(stage):
+def test_a_stage_neither_hides_a_dancer_nor_keeps_the_beat_going(stage):
     beats = (np.arange(450) / 15 - 3.5).clip(0.5, 20)  # stands for 2 s, dances, and stands again
-    timelines = timelines_of(grainy(drawn(simple_move(beats, jitter=0), (640, 480)), **stage))
+    timelines = timelines_of(on_stage(drawn(simple_move(beats, jitter=0), (640, 480)), **stage))
     assert not any(timeline.locked for timeline in timelines[:60] + timelines[-30:])
     assert all(t.locked and t.bpm == pytest.approx(120, rel=0.02) for t in timelines[240:350])
     assert timelines[-1].movement.energy < 0.02

@@ -98,22 +98,6 @@ def drawn(
         yield image
 
 
-def grainy(
-    pictures: Iterable[np.ndarray], noise: float, light: float = 1, spotlit: bool = False
-) -> Iterator[np.ndarray]:
-    """As a webcam gives them, with no codec to clean them up. `noise` is in grey levels."""
-    rng, grain = np.random.default_rng(0), None
-    for picture in pictures:
-        grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
-        if grain is None:
-            grain = noise * rng.standard_normal(4 * grey.size, np.float32)
-            y, x = np.meshgrid(*(np.linspace(-1, 1, side) for side in grey.shape), indexing="ij")
-            beam = 0.08 + 0.92 * np.exp(-((np.hypot(x, 0.5 * y) / 0.55) ** 4))
-            gain = np.float32(light * (beam if spotlit else 1))
-        own = grain[rng.integers(3 * grey.size) :][: grey.size].reshape(grey.shape)
-        yield cv2.cvtColor(cv2.add(grey * gain, own, dtype=cv2.CV_8U), cv2.COLOR_GRAY2BGR)
-
-
 def watch(pictures: Iterable[np.ndarray]) -> list[Observation]:
     """The motion in pictures at 30 fps."""
     frames = (Frame(index / 30, picture) for index, picture in enumerate(pictures))

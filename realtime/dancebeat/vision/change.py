@@ -6,7 +6,6 @@ import numpy as np
 from dancebeat.vision.stabilising import FLAT
 
 QUIET = 1 / 3  # at least this share of a picture is taken to be still
-FAINTEST, FULL_RISE = 1, 4  # in contrast: the change that begins to count, and how much more counts in full
 # In grey levels, of a smoothed change.
 ROUNDING, NOISIEST = 0.4, 1.5
 MARGIN = 2.6  # times the noise
@@ -17,7 +16,7 @@ def moving_cells(before: np.ndarray, after: np.ndarray, light: np.ndarray, flick
     edges = cv2.absdiff(after, FLAT)
     change = _cells(cv2.addWeighted(cv2.absdiff(before, after), 1, edges, -flicker, 0))
     usual = np.partition(change.ravel(), place := int(QUIET * change.size))[place]
-    return np.clip((change - usual - FAINTEST) / FULL_RISE, 0, 1) * _above_noise(before, after, light)
+    return np.clip(change - usual, 0, 1) * _above_noise(before, after, light)
 
 
 def _above_noise(before: np.ndarray, after: np.ndarray, light: np.ndarray) -> np.ndarray:

@@ -9,14 +9,16 @@ WORKING_PIXELS = 40_000
 MIN_LANDMARKS, STILL_PIXELS = 4, 0.08
 PARALLAX_SHARE, PARALLAX_MEMORY_S = 0.6, 1.0
 FLAT = 128  # the value of a pixel as bright as its surroundings
+ALONG_A_ROW = (15, 1)  # those surroundings
 
 
 def shrink(image: np.ndarray) -> np.ndarray:
-    """Grey, at the size that motion is measured at. Every pixel counts, which averages noise away."""
+    """Grey, at the size that motion is measured at. Many pixels go into each, which averages noise away."""
     height, width = image.shape[:2]
     scale = (WORKING_PIXELS / (height * width)) ** 0.5
     size = np.maximum(np.rint([width * scale / 4, height * scale / 4]).astype(int) * 4, 32)
-    grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY) if image.ndim == 3 else image
+    rows = image[:: max(height // (4 * size[1]), 1)]
+    grey = cv2.cvtColor(rows, cv2.COLOR_BGR2GRAY) if rows.ndim == 3 else rows
     while (grey.shape[::-1] >= 4 * size).all():  # averaging is quick only in halves
         grey = cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     if scale < 0.5:
@@ -25,10 +27,15 @@ def shrink(image: np.ndarray) -> np.ndarray:
 
 
 def split_light(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The local contrast, which lamps and exposure hardly change, and the brightness at quarter size."""
+    """The local contrast, which lamps and exposure hardly change, and the brightness at quarter size.
+
+    Each row is judged alone: a camera exposes them one by one, so flickering lamps draw rolling bands.
+    """
     lifted = cv2.convertScaleAbs(grey, alpha=0.96, beta=10)
-    light = cv2.blur(lifted, (13, 13))
-    return cv2.divide(lifted, light, scale=FLAT), light[2::4, 2::4].astype(np.float32)
+    light = cv2.blur(lifted, ALONG_A_ROW)
+    contrast = cv2.divide(lifted, light, scale=FLAT)
+    contrast = cv2.divide(contrast, cv2.blur(contrast, ALONG_A_ROW), scale=FLAT)  # a soft beam outlasts one
+    return contrast, cv2.blur(light[:, 2::4], (1, 13))[2::4].astype(np.float32)
 
 
 def landmarks(contrast: np.ndarray) -> np.ndarray:

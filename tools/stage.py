@@ -1,0 +1,66 @@
+"""What a stage does to a webcam's picture. None of this is shared with training. The tests use it too."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+import cv2
+import numpy as np
+
+LIGHTS_BPM = 138
+Trouble = Callable[[np.ndarray, float], np.ndarray]  # of a grey picture and its time
+
+
+def on_stage(
+    pictures: Iterable[np.ndarray],
+    noise: float = 2,
+    light: float = 1,
+    spotlit: bool = False,
+    trouble: Trouble = lambda grey, time: grey,
+) -> Iterator[np.ndarray]:
+    """At 30 fps, with no codec to clean them up. `noise` is in grey levels."""
+    rng, grain = np.random.default_rng(0), None
+    for index, picture in enumerate(pictures):
+        grey = trouble(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), index / 30)
+        if grain is None:
+            grain = noise * rng.standard_normal(4 * grey.size, np.float32)
+            y, x = np.meshgrid(*(np.linspace(-1, 1, side) for side in grey.shape), indexing="ij")
+            beam = 0.08 + 0.92 * np.exp(-((np.hypot(x, 0.5 * y) / 0.55) ** 4))
+            gain = np.float32(light * (beam if spotlit else 1))
+        own = grain[rng.integers(3 * grey.size) :][: grey.size].reshape(grey.shape)
+        yield cv2.cvtColor(cv2.add(grey * gain, own, dtype=cv2.CV_8U), cv2.COLOR_GRAY2BGR)
+
+
+def flicker(grey: np.ndarray, time: float) -> np.ndarray:
+    """Dimmed LED lamps, which a rolling shutter sees as eight bands."""
+    rows = np.linspace(0, 8, len(grey))[:, None] + 7.3 * time
+    return grey * np.float32(0.8 + 0.2 * np.clip(2 * np.sin(2 * np.pi * rows), -1, 1))
+
+
+def haze(grey: np.ndarray, time: float) -> np.ndarray:
+    across = np.linspace(0, 7, grey.shape[1]) + 0.3 * time
+    return grey * np.float32(0.3) + np.float32(90 + 20 * np.sin(across))
+
+
+def afar(grey: np.ndarray, time: float) -> np.ndarray:
+    """At a third of the height, in a wide shot."""
+    wide, scale = np.full((480, 854), 60, np.uint8), 160 / len(grey)
+    small = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    wide[280:440, (854 - small.shape[1]) // 2 :][:, : small.shape[1]] = small
+    return wide
+
+
+def roaming_spots(grey: np.ndarray, time: float) -> np.ndarray:
+    """Three hard-edged pools of light, which draw a figure of eight in two bars."""
+    gain, (height, width) = np.full(grey.shape, 0.5, np.float32), grey.shape
+    for turn in 2 * np.pi * (time * LIGHTS_BPM / 60 / 8 + np.arange(3) / 3):
+        centre = round(width * (0.5 + 0.4 * np.sin(turn))), round(height * (0.55 + 0.3 * np.sin(2 * turn)))
+        cv2.circle(gain, centre, min(grey.shape) // 5, 1, cv2.FILLED)
+    return grey * gain
+
+
+def video_wall(grey: np.ndarray, time: float) -> np.ndarray:
+    """Rings that grow by one on each beat, on a screen to each side."""
+    side, walled = grey.shape[1] // 4, grey.copy()
+    y, x = np.ogrid[-1:1:48j, -1:1:48j]
+    rings = np.uint8(110 + 90 * np.sin(2 * np.pi * (3 * np.hypot(x, y) - time * LIGHTS_BPM / 60)))
+    walled[:side, :side] = walled[:side, -side:] = cv2.resize(rings, (side, side))
+    return walled
