@@ -44,7 +44,7 @@ class Tuning:
     tempo_smoothing_s: float = 4.1
 
     # Whether anybody dances. Votes fill and drain a store, which is measured in logit-seconds.
-    dancing_bias: float = 1.4  # the logit that speaks neither for dancing nor against it
+    dancing_bias: float = 1.5  # the logit that speaks neither for dancing nor against it
     vigour_weight: float = 1.1  # of the log of the motion's level: people who do not dance move less
     steady_vote: float = 3.0  # added live for a phase that turns very steadily, however small the move
     steady_coherence: tuple[float, float] = (0.56, 0.76)  # where that begins to count, and counts in full

@@ -6,17 +6,29 @@ import numpy as np
 from dancebeat.vision.stabilising import FLAT
 
 QUIET = 1 / 3  # at least this share of a picture is taken to be still
+FAINTEST, FULL_RISE = 1, 4  # in contrast: the change that begins to count, and how much more counts in full
+CRISP, SHARPEST_CELLS = 38, 25  # the contrast that so many cells reach in clear air
+NEAR, LEAST_SCALE = 0.55, 0.15  # a near dancer has that share of the picture's height
 # In grey levels, of a smoothed change.
 ROUNDING, NOISIEST = 0.4, 1.5
 MARGIN = 2.6  # times the noise
 
 
-def moving_cells(before: np.ndarray, after: np.ndarray, light: np.ndarray, flicker: float) -> np.ndarray:
-    """From 0 to 1. An edge that changes by the share `flicker` counts as still."""
+def moving_cells(
+    before: np.ndarray, after: np.ndarray, light: np.ndarray, flicker: float, height: float
+) -> np.ndarray:
+    """From 0 to 1. An edge that changes by the share `flicker` counts as still.
+
+    The same move changes less in haze, and where the dancer's `height` is a small share of the picture.
+    """
     edges = cv2.absdiff(after, FLAT)
     change = _cells(cv2.addWeighted(cv2.absdiff(before, after), 1, edges, -flicker, 0))
     usual = np.partition(change.ravel(), place := int(QUIET * change.size))[place]
-    return np.clip(change - usual, 0, 1) * _above_noise(before, after, light)
+    sharpest = np.partition(_cells(edges).ravel(), -SHARPEST_CELLS)[-SHARPEST_CELLS]
+    scale = max(float(min(sharpest / CRISP, 1) * min(height / NEAR, 1)) ** 2, LEAST_SCALE)
+    return np.clip(((change - usual) / scale - FAINTEST) / FULL_RISE, 0, 1) * _above_noise(
+        before, after, light
+    )
 
 
 def _above_noise(before: np.ndarray, after: np.ndarray, light: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ from dancebeat.core.grid import MAX_GAP_S
 from dancebeat.core.motion_layout import COLUMNS, DIRECTIONS, MOTION_SIZE, ROWS, cells_of
 from dancebeat.vision.attention import Attention
 from dancebeat.vision.change import moving_cells
-from dancebeat.vision.stabilising import Parallax, camera_move, landmarks, shrink, split_light
+from dancebeat.vision.stabilising import Parallax, camera_move, landmarks, shrink, split_light, without_bands
 
 CELL = 16
 WIDTH, HEIGHT = COLUMNS * CELL, ROWS * CELL
@@ -59,15 +59,17 @@ class MotionVision:
         if 0 < self.skipped <= MAX_SKIPPED:
             return None
         self.activity = cv2.norm(before, contrast, cv2.NORM_L1) / contrast.size
+        before, contrast = without_bands(before, contrast)
         if not 0 <= time - self.landmarks_time < LANDMARKS_S:
             self.landmarks, self.landmarks_time = landmarks(before), time
         (height, width), shift = before.shape, np.zeros(2)
         if (move := camera_move(before, contrast, self.landmarks)) is not None:
             before = cv2.warpAffine(before, move, (width, height), borderMode=cv2.BORDER_REPLICATE)
             shift = (move - np.eye(2, 3)) @ [width / 2, height / 2, 1]
-        moving = moving_cells(before, contrast, light, flicker=0.15 if move is None else 0.6)
+        box_height = self.box[3] - self.box[1]
+        moving = moving_cells(before, contrast, light, 0.15 if move is None else 0.6, box_height)
         if self.attention:
-            moving = self.attention.narrow(moving, self.box[3] - self.box[1], elapsed)
+            moving = self.attention.narrow(moving, box_height, elapsed)
         self._follow(moving, elapsed)
         motion = self._pool(before, contrast, moving) if moving.any() else _STILL
         by_camera = self.parallax.explains(cells_of(motion), shift, elapsed)

@@ -9,7 +9,7 @@ WORKING_PIXELS = 40_000
 MIN_LANDMARKS, STILL_PIXELS = 4, 0.08
 PARALLAX_SHARE, PARALLAX_MEMORY_S = 0.6, 1.0
 FLAT = 128  # the value of a pixel as bright as its surroundings
-ALONG_A_ROW = (15, 1)  # those surroundings
+FAINTEST_BAND, BAND_PIXELS = 0.9, 85  # in contrast, and along a row
 
 
 def shrink(image: np.ndarray) -> np.ndarray:
@@ -27,15 +27,21 @@ def shrink(image: np.ndarray) -> np.ndarray:
 
 
 def split_light(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The local contrast, which lamps and exposure hardly change, and the brightness at quarter size.
-
-    Each row is judged alone: a camera exposes them one by one, so flickering lamps draw rolling bands.
-    """
+    """The local contrast, which lamps and exposure hardly change, and the brightness at quarter size."""
     lifted = cv2.convertScaleAbs(grey, alpha=0.96, beta=10)
-    light = cv2.blur(lifted, ALONG_A_ROW)
-    contrast = cv2.divide(lifted, light, scale=FLAT)
-    contrast = cv2.divide(contrast, cv2.blur(contrast, ALONG_A_ROW), scale=FLAT)  # a soft beam outlasts one
-    return contrast, cv2.blur(light[:, 2::4], (1, 13))[2::4].astype(np.float32)
+    light = cv2.blur(lifted, (13, 13))
+    return cv2.divide(lifted, light, scale=FLAT), light[2::4, 2::4].astype(np.float32)
+
+
+def without_bands(before: np.ndarray, after: np.ndarray) -> list[np.ndarray]:
+    """A camera exposes row by row, so flickering lamps draw bands that roll through its picture.
+
+    Other pictures are left alone, because level edges go with the bands, and those show a bounce best.
+    """
+    rows = cv2.reduce(cv2.subtract(before, after, dtype=cv2.CV_32F), 1, cv2.REDUCE_AVG)
+    if 2 * np.count_nonzero(np.abs(rows) > FAINTEST_BAND) < len(rows):
+        return [before, after]
+    return [cv2.divide(each, cv2.blur(each, (BAND_PIXELS, 1)), scale=FLAT) for each in (before, after)]
 
 
 def landmarks(contrast: np.ndarray) -> np.ndarray:
