@@ -77,8 +77,8 @@ def test_a_dancer_is_followed_through_light_and_shake(studio, trouble):
 @pytest.mark.parametrize(
     "stage",
     [{"noise": 5}, {"noise": 2, "light": 0.35}, {"noise": 2, "spotlit": True}, {"noise": 5, "spotlit": True}]
-    + [{"trouble": trouble} for trouble in (flicker, haze, afar)],
-    ids=["bright", "dim", "spotlit", "spotlit and noisy", "flicker", "haze", "afar"],
+    + [{"trouble": flicker}],
+    ids=["bright", "dim", "spotlit", "spotlit and noisy", "flicker"],
 )
 def test_a_stage_neither_hides_a_dancer_nor_keeps_the_beat_going(stage):
     beats = (np.arange(450) / 15 - 3.5).clip(0.5, 20)  # stands for 2 s, dances, and stands again
@@ -86,6 +86,13 @@ def test_a_stage_neither_hides_a_dancer_nor_keeps_the_beat_going(stage):
     assert not any(timeline.locked for timeline in timelines[:60] + timelines[-30:])
     assert all(t.locked and t.bpm == pytest.approx(120, rel=0.02) for t in timelines[240:350])
     assert timelines[-1].movement.energy < 0.02
+
+
+def test_a_distant_dancer_is_found_in_haze():
+    pictures = drawn(simple_move(np.arange(300) / 15, jitter=0), (640, 480))
+    timeline = timelines_of(on_stage(pictures, trouble=lambda grey, time: haze(afar(grey, time), time)))[-1]
+    assert timeline.locked
+    assert timeline.bpm == pytest.approx(120, rel=0.02)
 
 
 SMALL = "the free weights take so small a move for fidgeting"

@@ -26,9 +26,8 @@ def moving_cells(
     usual = np.partition(change.ravel(), place := int(QUIET * change.size))[place]
     sharpest = np.partition(_cells(edges).ravel(), -SHARPEST_CELLS)[-SHARPEST_CELLS]
     scale = max(float(min(sharpest / CRISP, 1) * min(height / NEAR, 1)) ** 2, LEAST_SCALE)
-    return np.clip(((change - usual) / scale - FAINTEST) / FULL_RISE, 0, 1) * _above_noise(
-        before, after, light
-    )
+    moving = np.clip(((change - usual) / scale - FAINTEST) / FULL_RISE, 0, 1)
+    return moving * _above_noise(before, after, light)
 
 
 def _above_noise(before: np.ndarray, after: np.ndarray, light: np.ndarray) -> np.ndarray:

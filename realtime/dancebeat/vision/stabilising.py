@@ -9,7 +9,7 @@ WORKING_PIXELS = 40_000
 MIN_LANDMARKS, STILL_PIXELS = 4, 0.08
 PARALLAX_SHARE, PARALLAX_MEMORY_S = 0.6, 1.0
 FLAT = 128  # the value of a pixel as bright as its surroundings
-FAINTEST_BAND, BAND_PIXELS = 0.9, 85  # in contrast, and along a row
+FAINTEST_BAND, BAND_PIXELS = 0.9, 61  # in contrast, and along a row
 
 
 def shrink(image: np.ndarray) -> np.ndarray:
