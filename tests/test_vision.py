@@ -76,8 +76,13 @@ def test_a_dancer_is_followed_through_light_and_shake(studio, trouble):
 
 @pytest.mark.parametrize(
     "stage",
-    [{"noise": 5}, {"noise": 2, "light": 0.35}, {"noise": 2, "spotlit": True}, {"noise": 5, "spotlit": True}]
-    + [{"trouble": flicker}],
+    [
+        {"noise": 5},
+        {"noise": 2, "light": 0.35},
+        {"noise": 2, "spotlit": True},
+        {"noise": 5, "spotlit": True},
+        {"trouble": flicker},
+    ],
     ids=["bright", "dim", "spotlit", "spotlit and noisy", "flicker"],
 )
 def test_a_stage_neither_hides_a_dancer_nor_keeps_the_beat_going(stage):
