@@ -89,7 +89,7 @@ _POSE = Tuning(
 )
 _OFFLINE = Tuning(
     repeat_weights=(3.0, 3.6, 4.8, 2.9),
-    network_weight=0.0,
+    network_weight=0.015,
     strongest_evidence=1.16,
     no_beat_evidence=-0.22,
     octave_weight=0.1,
