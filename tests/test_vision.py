@@ -18,7 +18,7 @@ from dancebeat.vision.movenet import MoveNet
 from dancebeat.vision.observer import Observer
 from dancebeat.vision.openpose import import_openpose
 from harness import dance_pictures, errors_of, live, refusal, run, shortfall, tempo_of
-from stage import afar, flicker, haze, on_stage
+from stage import afar, flicker, haze, on_stage, roaming_spots
 from synthetic import MOVES, drawn, simple_move, write_media
 
 TESTS = Path(__file__).parent
@@ -96,6 +96,25 @@ def test_a_stage_neither_hides_a_dancer_nor_keeps_the_beat_going(stage):
 def test_a_distant_dancer_is_found_in_haze():
     pictures = drawn(simple_move(np.arange(300) / 15, jitter=0), (640, 480))
     timeline = timelines_of(on_stage(pictures, trouble=lambda grey, time: haze(afar(grey, time), time)))[-1]
+    assert timeline.locked
+    assert timeline.bpm == pytest.approx(120, rel=0.02)
+
+
+def test_roaming_spots_are_no_dancer_and_hide_none():
+    boards = np.random.default_rng(0).uniform(0.8, 1.2, (120, 160)).repeat(2, axis=0).repeat(2, axis=1)
+    pictures = drawn(simple_move((np.arange(750) / 15 - 25).clip(0.5), jitter=0))  # dances in the second half
+    lit = on_stage(pictures, trouble=lambda grey, time: roaming_spots(np.float32(grey * boards), time))
+    timelines = timelines_of(lit)
+    assert not any(timeline.locked for timeline in timelines[:375])
+    assert timelines[-1].locked
+    assert timelines[-1].bpm == pytest.approx(120, rel=0.02)
+
+
+def test_a_near_silhouette_is_no_spot():
+    keypoints = simple_move(np.arange(270) / 15, jitter=0)
+    (room,) = drawn(0 * keypoints[:1] - 1000)
+    shadows = (np.uint8(np.where(picture == room, 200, 10)) for picture in drawn(keypoints))
+    timeline = timelines_of(shadow[20:170, 60:260] for shadow in shadows)[-1]
     assert timeline.locked
     assert timeline.bpm == pytest.approx(120, rel=0.02)
 

@@ -42,19 +42,24 @@ def haze(grey: np.ndarray, time: float) -> np.ndarray:
 
 def afar(grey: np.ndarray, time: float) -> np.ndarray:
     """At a third of the height, in a wide shot."""
-    wide, scale = np.full((480, 854), 60, np.uint8), 160 / len(grey)
-    small = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    wide[280:440, (854 - small.shape[1]) // 2 :][:, : small.shape[1]] = small
-    return wide
+    small = cv2.resize(grey, None, fx=160 / len(grey), fy=160 / len(grey), interpolation=cv2.INTER_AREA)
+    return np.pad(small, [(280, 40), [max(854 - small.shape[1], 0) // 2] * 2], constant_values=60)
 
 
-def roaming_spots(grey: np.ndarray, time: float) -> np.ndarray:
+def roaming_spots(grey: np.ndarray, time: float, spokes: int = 1) -> np.ndarray:
     """Three hard-edged pools of light, which draw a figure of eight in two bars."""
     gain, (height, width) = np.full(grey.shape, 0.5, np.float32), grey.shape
+    radii, arc = [min(grey.shape) // 5] * 2, 360 if spokes == 1 else 180 / spokes
     for turn in 2 * np.pi * (time * LIGHTS_BPM / 60 / 8 + np.arange(3) / 3):
         centre = round(width * (0.5 + 0.4 * np.sin(turn))), round(height * (0.55 + 0.3 * np.sin(2 * turn)))
-        cv2.circle(gain, centre, min(grey.shape) // 5, 1, cv2.FILLED)
+        for spoke in range(spokes):
+            cv2.ellipse(gain, centre, radii, 360 * (spoke / spokes + time / 3), 0, arc, 1, cv2.FILLED)
     return grey * gain
+
+
+def gobos(grey: np.ndarray, time: float) -> np.ndarray:
+    """The same spots, through turning patterns."""
+    return roaming_spots(grey, time, spokes=5)
 
 
 def video_wall(grey: np.ndarray, time: float) -> np.ndarray:

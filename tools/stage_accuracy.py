@@ -24,6 +24,7 @@ STAGES = {
     "haze": {"trouble": stage.haze},
     "afar": {"trouble": stage.afar},
     "spots": {"trouble": stage.roaming_spots},
+    "gobos": {"trouble": stage.gobos},
     "screens": {"trouble": stage.video_wall},
 }
 

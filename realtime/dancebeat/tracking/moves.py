@@ -58,10 +58,9 @@ class MoveFinder:
             self.retreat -= approach * elapsed
             if approach < (level := -ARRIVED * self.turning.speed) <= self.approach:
                 self.departure = crossing(level)
-            if self.retreat > LEFT * self.turning.size:
+            if left := self.retreat > LEFT * self.turning.size:
                 self.half_turn = min((self.departure - self.turning.time) / 2, HALF_TURN_S)
-                finished = self.turning._replace(time=self.turning.time + self.half_turn)
-            elif (time - self.turning.time) * self.turning.speed > LONGEST_TURN * self.turning.size:
+            if left or (time - self.turning.time) * self.turning.speed > LONGEST_TURN * self.turning.size:
                 finished = self.turning._replace(time=self.turning.time + self.half_turn)
         self.approach, self.time, self.turning = approach, time, None if finished else self.turning
         return arrived, finished

@@ -22,22 +22,22 @@ def moving_cells(
     The same move changes less in haze, and where the dancer's `height` is a small share of the picture.
     """
     edges = cv2.absdiff(after, FLAT)
-    change = _cells(cv2.addWeighted(cv2.absdiff(before, after), 1, edges, -flicker, 0))
+    change = cells(cv2.addWeighted(cv2.absdiff(before, after), 1, edges, -flicker, 0))
     usual = np.partition(change.ravel(), place := int(QUIET * change.size))[place]
-    sharpest = np.partition(_cells(edges).ravel(), -SHARPEST_CELLS)[-SHARPEST_CELLS]
+    sharpest = np.partition(cells(edges).ravel(), -SHARPEST_CELLS)[-SHARPEST_CELLS]
     scale = max(float(min(sharpest / CRISP, 1) * min(height / NEAR, 1)) ** 2, LEAST_SCALE)
     moving = np.clip(((change - usual) / scale - FAINTEST) / FULL_RISE, 0, 1)
-    return moving * _above_noise(before, after, light)
+    return moving * _above_noise(before, after, light) if moving.any() else moving
 
 
 def _above_noise(before: np.ndarray, after: np.ndarray, light: np.ndarray) -> np.ndarray:
     """Judged in grey levels, because contrast magnifies the noise of whatever is dark."""
     sums = cv2.boxFilter(cv2.subtract(before, after, dtype=cv2.CV_16S), -1, (3, 3), normalize=False)
-    change = _cells(np.abs(sums)) * light / (9 * FLAT)  # noise cancels among neighbours, and a move does not
+    change = cells(np.abs(sums)) * light / (9 * FLAT)  # noise cancels among neighbours, and a move does not
     # Bright cells have more say, since black ones have had their noise clipped away.
     noise = np.quantile(change[::2, ::2], QUIET, weights=light[::2, ::2], method="inverted_cdf")
     return np.clip(2 * (change / (MARGIN * min(noise, NOISIEST) + ROUNDING) - 1), 0, 1)
 
 
-def _cells(pixels: np.ndarray) -> np.ndarray:
+def cells(pixels: np.ndarray) -> np.ndarray:
     return cv2.resize(pixels, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA).astype(np.float32)

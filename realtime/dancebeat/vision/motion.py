@@ -7,7 +7,17 @@ from dancebeat.core.grid import MAX_GAP_S
 from dancebeat.core.motion_layout import COLUMNS, DIRECTIONS, MOTION_SIZE, ROWS, cells_of
 from dancebeat.vision.attention import Attention
 from dancebeat.vision.change import moving_cells
-from dancebeat.vision.stabilising import Parallax, camera_move, landmarks, shrink, split_light, without_bands
+from dancebeat.vision.spots import Spots
+from dancebeat.vision.stabilising import (
+    Parallax,
+    Picture,
+    bands_roll,
+    camera_move,
+    landmarks,
+    shrink,
+    split_light,
+    without_bands,
+)
 
 CELL = 16
 WIDTH, HEIGHT = COLUMNS * CELL, ROWS * CELL
@@ -26,10 +36,11 @@ class MotionVision:
         self.flow.setGradientDescentIterations(6)
         self.flow.setPatchStride(6)
         self.time = self.landmarks_time = -np.inf
-        self.contrast = self.light = self.heat = self.landmarks = np.zeros((0, 0), np.float32)
+        self.heat = self.landmarks = nothing = np.zeros((0, 0), np.float32)
+        self.picture = Picture(nothing, nothing, nothing)
         self.box = np.array([0.0, 0.0, 1.0, 1.0])  # left, top, right, bottom, as shares of the picture
         self.activity = 0.0
-        self.skipped, self.parallax = 0, Parallax()
+        self.skipped, self.parallax, self.spots = 0, Parallax(), Spots()
         self.attention: Attention | None = None
 
     def choose(self, x: float | None) -> None:
@@ -38,11 +49,12 @@ class MotionVision:
 
     def see(self, time: float, image: np.ndarray) -> np.ndarray | None:
         """The motion vector, or None where this frame tells nothing: the first, a flash, or a repeat."""
-        return self.compare(time, *split_light(shrink(image)))
+        return self.compare(time, split_light(shrink(image)))
 
-    def compare(self, time: float, contrast: np.ndarray, light: np.ndarray) -> np.ndarray | None:
+    def compare(self, time: float, picture: Picture) -> np.ndarray | None:
         """The part of `see` that needs the frames before."""
-        before, light_before, elapsed = self.contrast, self.light, time - self.time
+        (grey_before, before, light_before), (grey, contrast, light) = self.picture, picture
+        elapsed = time - self.time
         if before.shape != contrast.shape:
             self.heat = np.zeros(np.array(contrast.shape) // 4, np.float32)
         elif (
@@ -51,7 +63,7 @@ class MotionVision:
         ):
             self.activity = 0  # converting the frame rate repeats frames; real stillness goes on longer
             return None
-        self.contrast, self.light, self.time = contrast, light, time
+        self.picture, self.time = picture, time
         if before.shape != contrast.shape or not 0 < elapsed <= MAX_GAP_S:
             return None
         flash = 2 * np.count_nonzero(np.abs(np.log(light / light_before)) > FLASH) > light.size
@@ -59,7 +71,8 @@ class MotionVision:
         if 0 < self.skipped <= MAX_SKIPPED:
             return None
         self.activity = cv2.norm(before, contrast, cv2.NORM_L1) / contrast.size
-        before, contrast = without_bands(before, contrast)
+        if banded := bands_roll(before, contrast):
+            before, contrast = without_bands(before), without_bands(contrast)
         if not 0 <= time - self.landmarks_time < LANDMARKS_S:
             self.landmarks, self.landmarks_time = landmarks(before), time
         (height, width), shift = before.shape, np.zeros(2)
@@ -68,6 +81,8 @@ class MotionVision:
             shift = (move - np.eye(2, 3)) @ [width / 2, height / 2, 1]
         box_height = self.box[3] - self.box[1]
         moving = moving_cells(before, contrast, light, 0.15 if move is None else 0.6, box_height)
+        if not banded:  # bands would pass for spots
+            moving = self.spots.without(moving, grey_before, grey, elapsed)
         if self.attention:
             moving = self.attention.narrow(moving, box_height, elapsed)
         self._follow(moving, elapsed)

@@ -19,7 +19,7 @@ from dancebeat.system.threads import prefetch, prefetch_in_batches
 from dancebeat.vision.motion import MotionVision
 from dancebeat.vision.movenet import MoveNet, download_movenet, stored_movenet
 from dancebeat.vision.openpose import OpenPose
-from dancebeat.vision.stabilising import shrink, split_light
+from dancebeat.vision.stabilising import Picture, shrink, split_light
 
 FUSED_POSE_GAP_S = 1 / 11  # beside motion, pose is worth its cost on only some frames
 HOW_TO_ADD_POSE = (
@@ -42,7 +42,7 @@ class _Prepared(NamedTuple):
     """What can be made of a frame with no regard to the others."""
 
     seen: Observation
-    lighting: tuple[np.ndarray, np.ndarray] | None = None  # for motion
+    picture: Picture | None = None  # for motion
     image: np.ndarray | None = None  # if pose is due
 
 
@@ -125,10 +125,10 @@ class Observer:
         return prepared._replace(image=frame.image)
 
     def _add_motion(self, prepared: _Prepared) -> tuple[Observation, np.ndarray | None]:
-        seen, lighting, image = prepared
-        if not (self.motion and lighting):
+        seen, picture, image = prepared
+        if not (self.motion and picture):
             return seen, image
-        motion = self.motion.compare(seen.time, *lighting)
+        motion = self.motion.compare(seen.time, picture)
         box = self.motion.box * (self.region[2:] * 2) + self.region[:2] * 2
         return seen._replace(motion=motion, box=box), image
 

@@ -1,6 +1,7 @@
 """Take the lighting and the camera's own movement out of a picture."""
 
 import math
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -26,22 +27,27 @@ def shrink(image: np.ndarray) -> np.ndarray:
     return cv2.resize(grey, size, interpolation=cv2.INTER_AREA)
 
 
-def split_light(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The local contrast, which lamps and exposure hardly change, and the brightness at quarter size."""
+class Picture(NamedTuple):
+    grey: np.ndarray
+    contrast: np.ndarray  # local, so lamps and exposure hardly change it
+    light: np.ndarray  # the brightness, at quarter size
+
+
+def split_light(grey: np.ndarray) -> Picture:
     lifted = cv2.convertScaleAbs(grey, alpha=0.96, beta=10)
     light = cv2.blur(lifted, (13, 13))
-    return cv2.divide(lifted, light, scale=FLAT), light[2::4, 2::4].astype(np.float32)
+    return Picture(grey, cv2.divide(lifted, light, scale=FLAT), light[2::4, 2::4].astype(np.float32))
 
 
-def without_bands(before: np.ndarray, after: np.ndarray) -> list[np.ndarray]:
-    """A camera exposes row by row, so flickering lamps draw bands that roll through its picture.
+def bands_roll(before: np.ndarray, after: np.ndarray) -> bool:
+    """A camera exposes row by row, so flickering lamps draw bands that roll through its picture."""
+    sums = [cv2.reduce(each, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S) for each in (before, after)]
+    return bool(np.mean(cv2.absdiff(*sums) > FAINTEST_BAND * before.shape[1]) >= 0.5)
 
-    Other pictures are left alone, because level edges go with the bands, and those show a bounce best.
-    """
-    rows = cv2.reduce(cv2.subtract(before, after, dtype=cv2.CV_32F), 1, cv2.REDUCE_AVG)
-    if 2 * np.count_nonzero(np.abs(rows) > FAINTEST_BAND) < len(rows):
-        return [before, after]
-    return [cv2.divide(each, cv2.blur(each, (BAND_PIXELS, 1)), scale=FLAT) for each in (before, after)]
+
+def without_bands(contrast: np.ndarray) -> np.ndarray:
+    """Only for pictures that have them: level edges go too, and those show a bounce best."""
+    return cv2.divide(contrast, cv2.blur(contrast, (BAND_PIXELS, 1)), scale=FLAT)
 
 
 def landmarks(contrast: np.ndarray) -> np.ndarray:
