@@ -18,7 +18,7 @@ from dancebeat.vision.movenet import MoveNet
 from dancebeat.vision.observer import Observer
 from dancebeat.vision.openpose import import_openpose
 from harness import dance_pictures, errors_of, live, refusal, run, shortfall, tempo_of
-from stage import afar, flicker, haze, on_stage, roaming_spots
+from stage import afar, beams, flicker, gobos, haze, on_stage, roaming_spots
 from synthetic import MOVES, drawn, simple_move, write_media
 
 TESTS = Path(__file__).parent
@@ -100,20 +100,37 @@ def test_a_distant_dancer_is_found_in_haze():
     assert timeline.bpm == pytest.approx(120, rel=0.02)
 
 
-def test_roaming_spots_are_no_dancer_and_hide_none():
-    boards = np.random.default_rng(0).uniform(0.8, 1.2, (120, 160)).repeat(2, axis=0).repeat(2, axis=1)
-    pictures = drawn(simple_move((np.arange(750) / 15 - 25).clip(0.5), jitter=0))  # dances in the second half
-    lit = on_stage(pictures, trouble=lambda grey, time: roaming_spots(np.float32(grey * boards), time))
-    timelines = timelines_of(lit)
-    assert not any(timeline.locked for timeline in timelines[:375])
-    assert timelines[-1].locked
-    assert timelines[-1].bpm == pytest.approx(120, rel=0.02)
+def cut_out(beats):
+    """Pictures of a bounce, each with the mask of its dancer."""
+    keypoints = simple_move(beats, jitter=0)
+    (room,) = drawn(0 * keypoints[:1] - 1000)
+    return ((picture, picture != room) for picture in drawn(keypoints))
+
+
+def before_a_textured_set(beats, lights):
+    boards = np.random.default_rng(0).integers(110, 170, (120, 160, 1), np.uint8).repeat(2, 0).repeat(2, 1)
+    pictures = (np.where(dancer, picture, boards) for picture, dancer in cut_out(beats))
+    return timelines_of(on_stage(pictures, trouble=lights))
+
+
+@pytest.mark.parametrize("lights", [roaming_spots, gobos, beams])
+def test_moving_heads_are_no_dancer(lights):
+    assert not any(timeline.locked for timeline in before_a_textured_set(np.zeros(300), lights))
+
+
+def test_beams_and_a_pendulum_are_no_dancers(shared):
+    for name in ("beams", "pendulum"):
+        assert not track(shared / f"cases/{name}.mp4", causal=True).beats
+
+
+def test_a_dancer_is_followed_among_roaming_spots():
+    timeline = before_a_textured_set(np.arange(360) / 15, roaming_spots)[-1]
+    assert timeline.locked
+    assert timeline.bpm == pytest.approx(120, rel=0.02)
 
 
 def test_a_near_silhouette_is_no_spot():
-    keypoints = simple_move(np.arange(270) / 15, jitter=0)
-    (room,) = drawn(0 * keypoints[:1] - 1000)
-    shadows = (np.uint8(np.where(picture == room, 200, 10)) for picture in drawn(keypoints))
+    shadows = (np.uint8(np.where(dancer, 10, 200)) for _, dancer in cut_out(np.arange(270) / 15))
     timeline = timelines_of(shadow[20:170, 60:260] for shadow in shadows)[-1]
     assert timeline.locked
     assert timeline.bpm == pytest.approx(120, rel=0.02)

@@ -62,6 +62,16 @@ def gobos(grey: np.ndarray, time: float) -> np.ndarray:
     return roaming_spots(grey, time, spokes=5)
 
 
+def beams(grey: np.ndarray, time: float) -> np.ndarray:
+    """Two sharp beams in haze, which cross and part in two beats."""
+    lit, (height, width) = np.zeros(grey.shape, np.float32), grey.shape
+    for side in (-1, 1):
+        angles = side * 0.5 * np.sin(np.pi * time * LIGHTS_BPM / 60) + np.array([-0.07, 0.07])
+        ends = 2 * height * np.array([(0, 0), *zip(np.sin(angles), np.cos(angles))])
+        cv2.fillConvexPoly(lit, np.int32(ends + np.array([width * (0.5 + 0.28 * side), 0])), 90)
+    return grey * np.float32(0.5) + lit
+
+
 def video_wall(grey: np.ndarray, time: float) -> np.ndarray:
     """Rings that grow by one on each beat, on a screen to each side."""
     side, walled = grey.shape[1] // 4, grey.copy()

@@ -25,6 +25,7 @@ STAGES = {
     "afar": {"trouble": stage.afar},
     "spots": {"trouble": stage.roaming_spots},
     "gobos": {"trouble": stage.gobos},
+    "beams": {"trouble": stage.beams},
     "screens": {"trouble": stage.video_wall},
 }
 

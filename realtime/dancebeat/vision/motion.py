@@ -56,7 +56,7 @@ class MotionVision:
         (grey_before, before, light_before), (grey, contrast, light) = self.picture, picture
         elapsed = time - self.time
         if before.shape != contrast.shape:
-            self.heat = np.zeros(np.array(contrast.shape) // 4, np.float32)
+            self.heat, self.spots = np.zeros(np.array(contrast.shape) // 4, np.float32), Spots()
         elif (
             self.activity > 0.5
             and cv2.norm(before, contrast, cv2.NORM_L1) < self.activity * contrast.size / 8
