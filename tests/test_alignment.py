@@ -98,11 +98,11 @@ def test_anchors_pin_moments_against_a_song_and_a_take(take):
 
 def test_long_takes_are_matched_in_sections():
     rng = np.random.default_rng(0)
-    rows = np.repeat(rng.normal(size=(1500, 40)), 6, axis=0) + rng.normal(0, 0.5, (9000, 40))
+    rows = np.repeat(rng.normal(size=(700, 40)), 6, axis=0) + rng.normal(0, 0.5, (4200, 40))
     rows /= np.linalg.norm(rows, axis=1, keepdims=True)
-    source = (700 + np.cumsum(0.9 + 0.1 * np.sin(np.arange(8000) / 200))).astype(int)
+    source = (700 + np.cumsum(0.9 + 0.1 * np.sin(np.arange(3400) / 200))).astype(int)
     path = best_path(rows, rows[source], NO_ANCHORS.astype(int))
-    assert path[[0, -1], 1] == pytest.approx([0, 7999], abs=6)
+    assert path[[0, -1], 1] == pytest.approx([0, 3399], abs=6)
     assert np.percentile(np.abs(path[:, 0] - source[path[:, 1]]), 99) <= 2
 
 

@@ -1,6 +1,7 @@
 """Files as cameras, editors and other tools write them."""
 
 import json
+from operator import itemgetter
 from pathlib import Path
 
 import av
@@ -85,13 +86,11 @@ def test_phone_video_keeps_its_tag_and_colours(dance_video, song, encoding, colo
         for word in pair
     ]
     phone = ffmpeg("-i", dance_video, "-t", 2, "-preset", "ultrafast", *encoding.split(), *tags, "phone.mov")
-    kept = ("codec_tag_string", "pix_fmt", "color_space", "color_primaries", "color_transfer")
+    kept = itemgetter("codec_tag_string", "pix_fmt", "color_space", "color_primaries", "color_transfer")
     fitting = ["fit-music", phone, song, "--music-beats", "ok.beats"]
     for words in (fitting, ["retime", phone, "--bpm", 120], ["render", phone]):
         run(*words, *GIVEN, "-o", "out.mov")
-        assert [probe("out.mov")["video"][key] for key in kept] == [
-            probe(phone)["video"][key] for key in kept
-        ]
+        assert kept(probe("out.mov")["video"]) == kept(probe(phone)["video"])
         old, new = (list(video_frames(path))[10].image[130:200, 120:200] for path in (phone, Path("out.mov")))
         assert np.median(np.abs(old.astype(int) - new)) <= 3
 

@@ -3,8 +3,6 @@
 The figures share no code with training. When a change raises a score, raise its floor to two points below.
 """
 
-from functools import cache
-
 import numpy as np
 import onnx
 import pytest
@@ -39,7 +37,6 @@ def sloppy_dancer(seed):
     return keypoints, np.interp(np.arange(1, int(beats[-1]) + 1), beats, TIMES)
 
 
-@cache
 def seen(kind, seed):
     keypoints, beats = sloppy_dancer(seed)
     if kind == "pose":
@@ -47,20 +44,14 @@ def seen(kind, seed):
     return watch(drawn(keypoints)), beats
 
 
-def f_measure(kind, causal, *model):
-    options, dancers = Options(latency=100 * causal, model=model), [seen(kind, seed) for seed in range(8)]
+def f_measure(dancers, causal, *model):
+    options = Options(latency=100 * causal, model=model)
     return average(score(beats, track_events(events, options, causal).times) for events, beats in dancers)[
         "F"
     ]
 
 
-@pytest.mark.parametrize(("kind", "causal"), FLOORS)
-def test_default_tracking_is_as_good_as_ever(kind, causal):
-    assert f_measure(kind, causal) >= FLOORS[kind, causal]
-
-
-@pytest.mark.parametrize("kind", ["pose", "motion"])
-def test_damaged_weights_fall_below_the_floor(kind):
+def damaged(kind):
     graph, rng = onnx.load(load_models()[kind].path), np.random.default_rng(0)
     for tensor in graph.graph.initializer:
         weights = onnx.numpy_helper.to_array(tensor)
@@ -68,4 +59,12 @@ def test_damaged_weights_fall_below_the_floor(kind):
             noise = rng.normal(0, 0.5 * weights.std(), weights.shape).astype(weights.dtype)
             tensor.CopyFrom(onnx.numpy_helper.from_array(weights + noise, tensor.name))
     onnx.save(graph, "damaged.onnx")
-    assert f_measure(kind, True, "damaged.onnx") < FLOORS[kind, True]
+    return "damaged.onnx"
+
+
+@pytest.mark.parametrize("kind", ["pose", "motion"])
+def test_default_tracking_is_as_good_as_ever_and_damaged_weights_are_not(kind):
+    dancers = [seen(kind, seed) for seed in range(8)]
+    assert f_measure(dancers, True) >= FLOORS[kind, True]
+    assert f_measure(dancers, False) >= FLOORS[kind, False]
+    assert f_measure(dancers, True, damaged(kind)) < FLOORS[kind, True]
