@@ -136,6 +136,17 @@ def test_a_near_silhouette_is_no_spot():
     assert timeline.bpm == pytest.approx(120, rel=0.02)
 
 
+@pytest.mark.parametrize("lead", [False, True])
+def test_a_row_in_unison_is_no_moving_camera(lead):
+    rng, beats = np.random.default_rng(0), np.arange(300) / 15
+    first, *others = (
+        simple_move(beats + rng.normal(0, 0.04), seed=x) + np.float32([x - 200, 0, 0]) for x in (0, 200, 400)
+    )
+    timeline = timelines_of(drawn(first, (320, 240), 220, *others), lead=lead)[-1]
+    assert timeline.locked
+    assert timeline.bpm == pytest.approx(120, rel=0.02)
+
+
 SMALL = "the free weights take so small a move for fidgeting"
 
 

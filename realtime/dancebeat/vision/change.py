@@ -1,9 +1,9 @@
-"""Where a picture has changed by more than its camera's noise. A cell is 4 x 4 pixels."""
+"""Where a picture has changed by more than its camera's noise."""
 
 import cv2
 import numpy as np
 
-from dancebeat.vision.stabilising import FLAT
+from dancebeat.vision.picture import FLAT, cells
 
 QUIET = 1 / 3  # at least this share of a picture is taken to be still
 FAINTEST, FULL_RISE = 1, 4  # in contrast: the change that begins to count, and how much more counts in full
@@ -37,7 +37,3 @@ def _above_noise(before: np.ndarray, after: np.ndarray, light: np.ndarray) -> np
     # Bright cells have more say, since black ones have had their noise clipped away.
     noise = np.quantile(change[::2, ::2], QUIET, weights=light[::2, ::2], method="inverted_cdf")
     return np.clip(2 * (change / (MARGIN * min(noise, NOISIEST) + ROUNDING) - 1), 0, 1)
-
-
-def cells(pixels: np.ndarray) -> np.ndarray:
-    return cv2.resize(pixels, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA).astype(np.float32)

@@ -7,17 +7,9 @@ from dancebeat.core.grid import MAX_GAP_S
 from dancebeat.core.motion_layout import COLUMNS, DIRECTIONS, MOTION_SIZE, ROWS, cells_of
 from dancebeat.vision.attention import Attention
 from dancebeat.vision.change import moving_cells
+from dancebeat.vision.picture import Picture, bands_roll, shrink, split_light, without_bands
 from dancebeat.vision.spots import Spots
-from dancebeat.vision.stabilising import (
-    Parallax,
-    Picture,
-    bands_roll,
-    camera_move,
-    landmarks,
-    shrink,
-    split_light,
-    without_bands,
-)
+from dancebeat.vision.stabilising import Parallax, follow_camera, landmarks
 
 CELL = 16
 WIDTH, HEIGHT = COLUMNS * CELL, ROWS * CELL
@@ -75,12 +67,10 @@ class MotionVision:
             before, contrast = without_bands(before), without_bands(contrast)
         if not 0 <= time - self.landmarks_time < LANDMARKS_S:
             self.landmarks, self.landmarks_time = landmarks(before), time
-        (height, width), shift = before.shape, np.zeros(2)
-        if (move := camera_move(before, contrast, self.landmarks)) is not None:
-            before = cv2.warpAffine(before, move, (width, height), borderMode=cv2.BORDER_REPLICATE)
-            shift = (move - np.eye(2, 3)) @ [width / 2, height / 2, 1]
+        followed = follow_camera(before, contrast, self.landmarks)
+        before, shift = followed or (before, np.zeros(2))
         box_height = self.box[3] - self.box[1]
-        moving = moving_cells(before, contrast, light, 0.15 if move is None else 0.6, box_height)
+        moving = moving_cells(before, contrast, light, 0.6 if followed else 0.15, box_height)
         if not banded:  # bands would pass for spots
             moving = self.spots.without(moving, grey_before, grey, elapsed)
         if self.attention:

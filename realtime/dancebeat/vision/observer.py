@@ -19,7 +19,7 @@ from dancebeat.system.threads import prefetch, prefetch_in_batches
 from dancebeat.vision.motion import MotionVision
 from dancebeat.vision.movenet import MoveNet, download_movenet, stored_movenet
 from dancebeat.vision.openpose import OpenPose
-from dancebeat.vision.stabilising import Picture, shrink, split_light
+from dancebeat.vision.picture import Picture, shrink, split_light
 
 FUSED_POSE_GAP_S = 1 / 11  # beside motion, pose is worth its cost on only some frames
 HOW_TO_ADD_POSE = (

@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from dancebeat.vision.change import cells
+from dancebeat.vision.picture import cells
 from dancebeat.vision.transparency import Transparency, log_change
 
 LIT, BODY = 0.76, 0.65  # of a patch's change goes one way

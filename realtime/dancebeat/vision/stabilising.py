@@ -1,53 +1,16 @@
-"""Take the lighting and the camera's own movement out of a picture."""
+"""Take the camera's own movement out of a picture."""
 
 import math
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-WORKING_PIXELS = 40_000
+from dancebeat.vision.picture import cells
+
 MIN_LANDMARKS, STILL_PIXELS = 4, 0.08
+CLEAR_FACTOR, CLEAR_MARGIN = 6, 2  # a cell's change is clearly greater than another, in contrast
+SPOILED_SHARE, SPOILED_CELLS = 0.1, 8
 PARALLAX_SHARE, PARALLAX_MEMORY_S = 0.6, 1.0
-FLAT = 128  # the value of a pixel as bright as its surroundings
-FAINTEST_BAND, BAND_PIXELS = 0.9, 61  # in contrast, and along a row
-
-
-def shrink(image: np.ndarray) -> np.ndarray:
-    """Grey, at the size that motion is measured at. Many pixels go into each, which averages noise away."""
-    height, width = image.shape[:2]
-    scale = (WORKING_PIXELS / (height * width)) ** 0.5
-    size = np.maximum(np.rint([width * scale / 4, height * scale / 4]).astype(int) * 4, 32)
-    rows = image[:: max(height // (4 * size[1]), 1)]
-    grey = cv2.cvtColor(rows, cv2.COLOR_BGR2GRAY) if rows.ndim == 3 else rows
-    while (grey.shape[::-1] >= 4 * size).all():  # averaging is quick only in halves
-        grey = cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    if scale < 0.5:
-        grey = cv2.resize(grey, 2 * size)
-    return cv2.resize(grey, size, interpolation=cv2.INTER_AREA)
-
-
-class Picture(NamedTuple):
-    grey: np.ndarray
-    contrast: np.ndarray  # local, so lamps and exposure hardly change it
-    light: np.ndarray  # the brightness, at quarter size
-
-
-def split_light(grey: np.ndarray) -> Picture:
-    lifted = cv2.convertScaleAbs(grey, alpha=0.96, beta=10)
-    light = cv2.blur(lifted, (13, 13))
-    return Picture(grey, cv2.divide(lifted, light, scale=FLAT), light[2::4, 2::4].astype(np.float32))
-
-
-def bands_roll(before: np.ndarray, after: np.ndarray) -> bool:
-    """A camera exposes row by row, so flickering lamps draw bands that roll through its picture."""
-    sums = [cv2.reduce(each, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S) for each in (before, after)]
-    return bool(np.mean(cv2.absdiff(*sums) > FAINTEST_BAND * before.shape[1]) >= 0.5)
-
-
-def without_bands(contrast: np.ndarray) -> np.ndarray:
-    """Only for pictures that have them: level edges go too, and those show a bounce best."""
-    return cv2.divide(contrast, cv2.blur(contrast, (BAND_PIXELS, 1)), scale=FLAT)
 
 
 def landmarks(contrast: np.ndarray) -> np.ndarray:
@@ -59,8 +22,32 @@ def landmarks(contrast: np.ndarray) -> np.ndarray:
     return np.zeros((0, 2), np.float32) if corners is None else corners.reshape(-1, 2)
 
 
-def camera_move(before: np.ndarray, after: np.ndarray, points: np.ndarray) -> np.ndarray | None:
-    """The 2 x 3 matrix that takes the landmarks of `before` to `after`; None if the camera is still."""
+def follow_camera(
+    before: np.ndarray, after: np.ndarray, points: np.ndarray
+) -> tuple[np.ndarray, np.ndarray] | None:
+    """`before` as the camera would see it now, and how far its centre has shifted. None if it is still."""
+    if (move := _landmarks_move(before, after, points)) is None:
+        return None
+    height, width = before.shape
+    moved = cv2.warpAffine(before, move, (width, height), borderMode=cv2.BORDER_REPLICATE)
+    if _spoils_what_stood_still(before, moved, after):
+        return None
+    return moved, (move - np.eye(2, 3)) @ [width / 2, height / 2, 1]
+
+
+def _spoils_what_stood_still(before: np.ndarray, moved: np.ndarray, after: np.ndarray) -> bool:
+    """A row of dancers in unison carries the landmarks off, but not the floor and the walls."""
+    plain, followed = (
+        cells(np.abs(cv2.blur(cv2.subtract(each, after, dtype=cv2.CV_32F), (3, 3))))
+        for each in (before, moved)
+    )
+    spoiled = np.count_nonzero(followed > CLEAR_FACTOR * plain + CLEAR_MARGIN)
+    mended = np.count_nonzero(plain > CLEAR_FACTOR * followed + CLEAR_MARGIN)
+    return bool(spoiled > SPOILED_SHARE * (spoiled + mended) + SPOILED_CELLS)
+
+
+def _landmarks_move(before: np.ndarray, after: np.ndarray, points: np.ndarray) -> np.ndarray | None:
+    """The 2 x 3 matrix that takes the landmarks of `before` to `after`, if they move as one."""
     if len(points) < MIN_LANDMARKS:
         return None
     moved, found, _ = cv2.calcOpticalFlowPyrLK(
@@ -88,9 +75,9 @@ class Parallax:
     def __init__(self) -> None:
         self.along = self.total = 0.0
 
-    def explains(self, cells: np.ndarray, shift: np.ndarray, elapsed: float) -> bool:
-        """`cells` has an (x, y, speed) in each row, with the room's `shift` taken out."""
-        x, y, speed = cells.sum(axis=0).tolist()
+    def explains(self, flow: np.ndarray, shift: np.ndarray, elapsed: float) -> bool:
+        """`flow` has an (x, y, speed) in each row, with the room's `shift` taken out."""
+        x, y, speed = flow.sum(axis=0).tolist()
         along = np.dot((x, y), shift) / (np.hypot(*shift) + 1e-9)
         kept = math.exp(-elapsed / PARALLAX_MEMORY_S)
         self.along, self.total = kept * self.along + along, kept * self.total + speed

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from dancebeat.vision.change import cells
+from dancebeat.vision.picture import cells
 
 SHOWING = 0.003  # of what changes is set that shows through
 ONLY_LIGHT = 0.4  # of the texture in what moves lasts through the change
