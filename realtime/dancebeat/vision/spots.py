@@ -10,7 +10,7 @@ from dancebeat.vision.transparency import Transparency, log_change
 
 LIT, BODY = 0.76, 0.65  # of a patch's change goes one way
 ROAMING, CALM = 0.5, 0.4  # of all that moves is lit
-LEAST_BODY = 0.35  # of a shape that has a dancer in it
+LEAST_BODY = 0.65  # of a shape that is a dancer; at a half, beams that cross pass for one
 SURE_DANCER, DANCER_CELLS = 0.2, 7  # that share of so wide a square
 MEMORY_S, DANCER_MEMORY_S = 1.6, 3.2
 
